@@ -1,0 +1,1 @@
+"""An ETL pipeline and metrics warehouse for Salesforce Agentforce."""

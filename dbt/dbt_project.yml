@@ -1,0 +1,21 @@
+name: stdm
+profile: stdm
+
+flags:
+  send_anonymous_usage_stats: false
+
+# stdm.toml sets these for a home.
+vars:
+  time_zone: UTC
+  escalation_actions: []
+  escalation_topics: []
+
+models:
+  stdm:
+    # Staging and intermediate models hold one run's sessions and are thrown away with it.
+    staging:
+      +database: work
+      +materialized: view
+    intermediate:
+      +database: work
+      +materialized: table
