@@ -1,0 +1,29 @@
+"""A made-up org that knows its own right answers, for the demo, tests and benchmarks.
+
+`traffic` decides when sessions start, and `sessions` and `turns` plan what happens in each.
+From one plan, `tracing` renders the rows and `truth` states what the warehouse must make of them.
+"""
+
+from stdm.sample.conversations import Conversation, generate
+from stdm.sample.files import Format, write, write_table
+from stdm.sample.recipe import SMALL_RECIPE, Incident, Recipe, Release, demo_recipe
+from stdm.sample.truth import SessionTruth, Truth, TurnTruth
+from stdm.sample.values import NOT_SET, Row
+
+__all__ = [
+    "NOT_SET",
+    "SMALL_RECIPE",
+    "Conversation",
+    "Format",
+    "Incident",
+    "Recipe",
+    "Release",
+    "Row",
+    "SessionTruth",
+    "Truth",
+    "TurnTruth",
+    "demo_recipe",
+    "generate",
+    "write",
+    "write_table",
+]

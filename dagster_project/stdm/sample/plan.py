@@ -1,0 +1,107 @@
+"""What happened in a conversation, before any table records it. Times are epoch milliseconds."""
+
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+
+from stdm.sample.org import Action, Agent, Topic
+
+
+class Quirk(Enum):
+    """A way in which some sessions are recorded."""
+
+    REPEATED_PARTICIPANTS = auto()
+    NO_AGENT_ROW = auto()
+    NO_VERSION = auto()
+    UNTYPED_MESSAGES = auto()
+    EPOCH_MESSAGE_TIMES = auto()
+    ESCAPED_PAYLOADS = auto()
+    HELP_STEP_TYPES = auto()
+    GUIDE_STEP_TYPES = auto()
+
+
+class Work(StrEnum):
+    """What a step does."""
+
+    VARIABLES = auto()
+    SCREENING = auto()
+    ROUTING = auto()
+    REASONING = auto()
+    ACTION = auto()
+    ADHERENCE = auto()
+    GROUNDEDNESS = auto()
+    INTERRUPTION = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    message: str
+    is_in_column: bool = True
+    is_in_payload: bool = False
+
+
+@dataclass(slots=True)
+class Step:
+    id: str
+    work: Work
+    start: int
+    end: int
+    action: Action | None = None
+    """The action that it runs, or that a reasoning step chooses."""
+    failure: Failure | None = None
+    verdict: str | None = None
+    sets: dict[str, str] | None = None
+    """The variables that it changes."""
+    request_id: str | None = None
+    generation_id: str | None = None
+
+
+@dataclass(slots=True)
+class Message:
+    id: str
+    is_from_user: bool
+    text: str
+    start: int
+    end: int
+    """The same as `start`, unless the message is spoken or streamed."""
+
+
+@dataclass(slots=True)
+class Turn:
+    id: str
+    topic: Topic | None
+    """None for the welcome."""
+    start: int
+    end: int
+    wait_ms: int | None = None
+    """How long the user waited for the reply to begin. None if they did not ask, or none came."""
+    is_keyless: bool = False
+    messages: list[Message] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Close:
+    id: str
+    step_id: str
+    reason: str
+    at: int
+
+
+@dataclass(slots=True)
+class Session:
+    id: str
+    start: int
+    agent: Agent
+    version: str
+    planner_id: str
+    channel: str
+    channel_record_id: str
+    """The messaging session or voice call, if the channel has one."""
+    is_test: bool
+    is_voice: bool
+    is_streamed: bool
+    user_id: str
+    customer: dict[str, str]
+    quirks: frozenset[Quirk]
+    turns: list[Turn] = field(default_factory=list)
+    close: Close | None = None

@@ -1,0 +1,128 @@
+"""Plans a session: who talks to which agent, about what, for how long, and how it ends."""
+
+from functools import cache
+from random import Random
+
+from stdm.sample import speech
+from stdm.sample.org import AGENTS, Agent
+from stdm.sample.plan import Close, Quirk, Session
+from stdm.sample.recipe import Recipe
+from stdm.sample.traffic import Arrival
+from stdm.sample.turns import plan_turn, plan_welcome
+from stdm.sample.values import HOUR_MS, Latency, record_id, to_ms, uuid4, uuid7
+
+_QUIRK_RATES = {
+    Quirk.REPEATED_PARTICIPANTS: 0.25,
+    Quirk.NO_AGENT_ROW: 0.02,
+    Quirk.NO_VERSION: 0.02,
+    Quirk.UNTYPED_MESSAGES: 0.03,
+    Quirk.EPOCH_MESSAGE_TIMES: 0.05,
+    Quirk.ESCAPED_PAYLOADS: 0.01,
+    Quirk.HELP_STEP_TYPES: 0.01,
+    Quirk.GUIDE_STEP_TYPES: 0.01,
+}
+# Weights by the number of questions. With none, the user leaves after the welcome.
+_QUESTION_COUNTS = (16, 43, 17, 11, 4, 3, 2, 2, 2, 1, 1, 1)
+_END_REASONS = {
+    "CLOSED_USER_REQUEST": 82,
+    "CLOSED_TRANSFERRED": 11,
+    "CLOSED_ACTION": 3,
+    "EXPIRED": 4,
+}
+_TEST_RATE, _DRAFT_RATE, _EMPTY_RATE, _CLOSE_RATE, _NEW_TOPIC_RATE = 0.05, 0.02, 0.02, 0.75, 0.25
+_ID_LEAD, _THINKING = Latency(800, 3_000), Latency(18_000, 90_000)
+
+
+def plan_session(recipe: Recipe, arrival: Arrival) -> Session:
+    """The session as far as it has got by the recipe's end."""
+    rng = Random(arrival.seed)
+    session = _open(rng, recipe, arrival.at)
+    if rng.random() >= _EMPTY_RATE:
+        _converse(rng, recipe, session)
+        session.close = _close(rng, session)
+
+    # Planned whole and then cut, so that a later export continues this one.
+    now = to_ms(recipe.end)
+    session.turns = [turn for turn in session.turns if turn.end <= now]
+    if session.close and session.close.at > now:
+        session.close = None
+    return session
+
+
+def _open(rng: Random, recipe: Recipe, at: int) -> Session:
+    [agent] = rng.choices(list(AGENTS.values()), [agent.share for agent in AGENTS.values()])
+    channel = rng.choice(agent.channels)
+    is_voice = channel in ("Voice", "PSTN")
+    version, planner_id = _live_version(recipe, agent, at)
+
+    is_preview, is_draft = rng.random() < _TEST_RATE, rng.random() < _DRAFT_RATE
+    if is_preview:
+        channel = rng.choice(
+            ("Builder: Voice Preview" if is_voice else "Builder", "Unknown (Internal)")
+        )
+    if is_draft:
+        version, planner_id = "v0", f"PlannerPreview-{uuid4(rng)}"
+
+    quirks = {quirk for quirk, rate in _QUIRK_RATES.items() if rng.random() < rate}
+    if Quirk.NO_AGENT_ROW in quirks:
+        # Together they would leave no trace of a draft, or of who sent a message.
+        quirks -= {Quirk.NO_VERSION, Quirk.UNTYPED_MESSAGES}
+
+    # A pool of users, so that some come back.
+    person = rng.randrange(400 if agent.serves_employees else 20_000)
+    return Session(
+        id=uuid7(rng, at - _ID_LEAD.draw(rng)),
+        start=at,
+        agent=agent,
+        version=version,
+        planner_id=planner_id,
+        channel=channel,
+        channel_record_id=record_id(rng, "0LQ" if is_voice else "0Mw"),
+        is_test=is_preview or is_draft,
+        is_voice=is_voice,
+        is_streamed=is_voice or (agent.dialect.is_agent_script and rng.random() < 0.3),
+        user_id=f"{'005' if agent.serves_employees else '0PA'}Xk{person:010d}",
+        customer=speech.customer(rng, person),
+        quirks=frozenset(quirks),
+    )
+
+
+def _live_version(recipe: Recipe, agent: Agent, at: int) -> tuple[str, str]:
+    releases = sum(each.agent == agent.name and to_ms(each.at) <= at for each in recipe.releases)
+    version = f"v{agent.version + releases}"
+    return version, _planner_id(agent.name, version)
+
+
+@cache
+def _planner_id(agent: str, version: str) -> str:
+    return record_id(Random(f"{agent}/{version}"), "16j")
+
+
+def _converse(rng: Random, recipe: Recipe, session: Session) -> None:
+    agent = session.agent
+    [questions] = rng.choices(range(len(_QUESTION_COUNTS)), _QUESTION_COUNTS)
+    at = session.start + rng.randrange(40, 400)
+    if not agent.serves_employees or questions == 0:
+        session.turns.append(plan_welcome(rng, at))
+        at = session.turns[-1].end
+
+    topic = None
+    for _ in range(questions):
+        if topic is None or rng.random() < _NEW_TOPIC_RATE:
+            [topic] = rng.choices(agent.topics, [topic.share for topic in agent.topics])
+        at += speech.LONGEST_UTTERANCE_MS + _THINKING.draw(rng)
+        session.turns.append(plan_turn(rng, session, topic, at, recipe.incidents))
+        at = session.turns[-1].end
+
+
+def _close(rng: Random, session: Session) -> Close | None:
+    if rng.random() >= _CLOSE_RATE:
+        return None
+    [reason] = rng.choices(list(_END_REASONS), list(_END_REASONS.values()))
+    last = session.turns[-1]
+    if any(step.failure for step in last.steps) and rng.random() < 0.4:
+        reason = "CLOSED_TRANSFERRED"
+    if reason == "CLOSED_TRANSFERRED" and last.topic is None:
+        reason = "CLOSED_USER_REQUEST"  # Nobody is handed over before they have asked anything.
+    idle_ms = 2 * HOUR_MS if reason == "EXPIRED" else 1 + _THINKING.draw(rng)
+    return Close(uuid4(rng), uuid4(rng), reason, last.end + idle_ms)

@@ -1,0 +1,96 @@
+"""What the warehouse must say about a conversation. Fields are named as the marts' columns.
+
+It is read from the plan and never from the rows, so it shares no mistake with the models.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from stdm.sample.plan import Quirk, Session, Turn
+from stdm.sample.values import DAY_MS, to_ms, to_time
+
+
+@dataclass(frozen=True, slots=True)
+class SessionTruth:
+    """A row of `fct_sessions`."""
+
+    session_id: str
+    agent_name: str
+    agent_version: str | None
+    channel: str
+    is_test: bool
+    started_at: datetime
+    duration_ms: int | None
+    turn_count: int
+    user_turn_count: int
+    error_count: int
+    is_engaged: bool
+    is_ended: bool
+    end_reason: str | None
+    is_escalated: bool
+
+
+@dataclass(frozen=True, slots=True)
+class TurnTruth:
+    """A row of `fct_turns`."""
+
+    turn_id: str | None
+    """None where the org gave no key, and the warehouse makes up its own."""
+    session_id: str
+    turn_number: int
+    topic: str | None
+    started_at: datetime
+    duration_ms: int
+    ttfr_ms: int | None
+    is_user_turn: bool
+    step_count: int
+    error_count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Truth:
+    session: SessionTruth
+    turns: tuple[TurnTruth, ...]
+
+
+def truth_of(session: Session, now: datetime) -> Truth:
+    planned, close = session.turns, session.close
+    turns = tuple(_turn(session, turn, number) for number, turn in enumerate(planned, start=1))
+    last_active = planned[-1].end if planned else session.start
+    is_ended = close is not None or to_ms(now) - last_active >= DAY_MS
+    summary = SessionTruth(
+        session_id=session.id,
+        agent_name=session.agent.name,
+        agent_version=None if Quirk.NO_VERSION in session.quirks else session.version,
+        channel=session.channel,
+        is_test=session.is_test,
+        started_at=to_time(session.start),
+        duration_ms=last_active - planned[0].start if is_ended and planned else None,
+        turn_count=len(turns),
+        user_turn_count=sum(turn.is_user_turn for turn in turns),
+        error_count=sum(turn.error_count for turn in turns),
+        # A keyless turn counts here, since its messages name their session.
+        is_engaged=any(turn.topic for turn in planned),
+        is_ended=is_ended,
+        end_reason=close.reason if close else None,
+        is_escalated=close is not None and close.reason == "CLOSED_TRANSFERRED",
+    )
+    return Truth(summary, turns)
+
+
+def _turn(session: Session, turn: Turn, number: int) -> TurnTruth:
+    # Nothing can be traced to a turn without a key: neither its steps nor its messages.
+    has_key = not turn.is_keyless
+    steps = turn.steps if has_key else []
+    return TurnTruth(
+        turn_id=turn.id if has_key else None,
+        session_id=session.id,
+        turn_number=number,
+        topic=turn.topic.name if turn.topic else None,
+        started_at=to_time(turn.start),
+        duration_ms=turn.end - turn.start,
+        ttfr_ms=turn.wait_ms if has_key else None,
+        is_user_turn=has_key and turn.topic is not None,
+        step_count=len(steps),
+        error_count=sum(step.failure is not None for step in steps),
+    )
