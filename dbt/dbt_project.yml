@@ -19,3 +19,19 @@ models:
     intermediate:
       +database: work
       +materialized: table
+    marts:
+      +persist_docs:
+        relation: true
+        columns: true
+      facts:
+        +materialized: replace_touched
+        +meta:
+          touched_by: unit
+      aggregates:
+        +materialized: replace_touched
+        +meta:
+          touched_by: date
+          date_column: metric_date
+      # Dimensions are a few rows read from the aggregates, so they are built whole.
+      dimensions:
+        +materialized: table

@@ -1,0 +1,49 @@
+{% macro quoted(text) -%}
+    '{{ text | replace("'", "''") }}'
+{%- endmacro %}
+
+
+{# Whether a column holds one of the names from a setting, in any letter case. #}
+{% macro is_one_of(column, names) -%}
+    {%- if names -%}
+        lower({{ column }}) in (
+            {%- for name in names %}lower({{ quoted(name) }}){{ ', ' if not loop.last }}{% endfor -%}
+        )
+    {%- else -%}
+        false
+    {%- endif -%}
+{%- endmacro %}
+
+
+{#
+    A topic's or step's name without the ids that change with each version of the agent:
+    `<Topic>_<planner>` gives the topic and `<Topic>_<planner>.<Action>_<id>` the action.
+    A planner's id starts with `16j`, which tells it from a word of the same length.
+#}
+{% macro without_planner(name) -%}
+    {%- set planner = '_(16j[A-Za-z0-9]{12}([A-Za-z0-9]{3})?|PlannerPreview-[A-Za-z0-9-]+)' -%}
+    {%- set action_id = '_[0-9][A-Za-z0-9]{14}([A-Za-z0-9]{3})?$' -%}
+    case
+        {#- Most names stop here, and never meet a regular expression. #}
+        when strpos({{ name }}, '_16j') = 0 and strpos({{ name }}, '_PlannerPreview-') = 0
+            then {{ name }}
+        when strpos({{ name }}, '.') = 0
+            then {{ replace_matches(name, planner ~ '$', '') }}
+        else {{ replace_matches(name, '^.*' ~ planner ~ '\\.|' ~ planner ~ '$|' ~ action_id, '') }}
+    end
+{%- endmacro %}
+
+
+{# An error message with `<*>` for whatever varies between two errors of one cause. #}
+{% macro error_pattern(message) -%}
+    {%- set quoted_value = '"[^"]*"|“[^”]*”|‘[^’]*’|`[^`]*`|\\B\'.*?\'\\B' -%}
+    {%- set uuid = '[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}' -%}
+    {#- One digit inside a word, as in OAuth2 or Address2__c, is part of a name. -#}
+    {%- set id_or_number = '[A-Za-z0-9]*[0-9][A-Za-z]*[0-9][A-Za-z0-9]*|\\b[0-9][A-Za-z0-9]*' -%}
+
+    {%- set one_line = replace_matches(message, '\\s+', ' ') -%}
+    {%- set masked = replace_matches(one_line, [quoted_value, uuid, id_or_number] | join('|'), '<*>') -%}
+    {#- A date or a decimal is one value, however many parts it has. -#}
+    {%- set joined = replace_matches(masked, '<\\*>([-+.,:/]<\\*>)+', '<*>') -%}
+    substr(trim({{ joined }}), 1, 300)
+{%- endmacro %}

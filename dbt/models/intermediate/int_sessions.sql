@@ -1,0 +1,43 @@
+-- One row per session id seen in any table, with what every fact says about its session.
+{% set test_channels = '(?i)builder|preview|\\btest|^unknown \\(internal\\)$' %}
+with
+
+sessions as (select * from {{ ref('stg_sessions') }}),
+
+participants as (select * from {{ ref('int_session_participants') }}),
+
+-- Steps add no id: they know their session only through an interaction.
+sightings as (
+    select session_id, started_at as seen_at, false as is_draft from sessions
+    union all
+    select session_id, started_at as seen_at, is_draft from participants
+    union all
+    select session_id, started_at as seen_at, is_draft from {{ ref('int_interactions') }}
+    union all
+    select session_id, first_sent_at as seen_at, false as is_draft
+    from {{ ref('int_interaction_messages') }}
+),
+
+seen as (
+    select session_id, min(seen_at) as first_seen_at, bool_or(is_draft) as is_draft
+    from sightings
+    where session_id is not null
+    group by session_id
+)
+
+select
+    seen.session_id,
+    participants.agent_name,
+    participants.agent_version,
+    participants.agent_type,
+    sessions.channel,
+    seen.is_draft or coalesce({{ matches('sessions.channel', test_channels) }}, false) as is_test,
+    participants.user_id,
+    sessions.messaging_session_id,
+    coalesce(sessions.started_at, seen.first_seen_at) as started_at,
+    sessions.ended_at,
+    sessions.end_type,
+    sessions.session_id is not null as has_session_row
+from seen
+left join sessions on seen.session_id = sessions.session_id
+left join participants on seen.session_id = participants.session_id

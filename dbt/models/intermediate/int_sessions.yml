@@ -1,0 +1,58 @@
+models:
+  - name: int_sessions
+    description: >-
+      One row per touched session id seen in any table, with what every fact says about its session.
+    columns:
+      - name: is_test
+        description: '{{ doc("is_test") }}'
+      - name: has_session_row
+        description: False while only the session's children have arrived.
+
+unit_tests:
+  - name: builder_preview_and_draft_sessions_are_test_traffic
+    model: int_sessions
+    given:
+      - input: ref('stg_sessions')
+        rows:
+          - {session_id: builder, channel: Builder}
+          - {session_id: preview, channel: "Builder: Voice Preview"}
+          - {session_id: testing, channel: Unknown (Internal)}
+          - {session_id: draft_agent, channel: API}
+          - {session_id: draft_topic, channel: API}
+          - {session_id: live, channel: SCRT2 - EmbeddedMessaging}
+          - {session_id: no_channel}
+      - input: ref('int_session_participants')
+        rows: [{session_id: draft_agent, is_draft: true}]
+      - input: ref('int_interactions')
+        rows: [{session_id: draft_topic, is_draft: true}]
+      - input: ref('int_interaction_messages')
+        rows: []
+    expect:
+      rows:
+        - {session_id: builder, is_test: true}
+        - {session_id: preview, is_test: true}
+        - {session_id: testing, is_test: true}
+        - {session_id: draft_agent, is_test: true}
+        - {session_id: draft_topic, is_test: true}
+        - {session_id: live, is_test: false}
+        - {session_id: no_channel, is_test: false}
+
+  - name: session_without_its_row_starts_with_its_earliest_child
+    model: int_sessions
+    given:
+      - input: ref('stg_sessions')
+        rows: [{session_id: whole, started_at: "2026-10-05 09:00:05"}]
+      - input: ref('int_session_participants')
+        rows: [{session_id: undated, is_draft: false}]
+      - input: ref('int_interactions')
+        rows:
+          - {session_id: whole, started_at: "2026-10-05 09:00:00"}
+          - {session_id: early, started_at: "2026-10-05 10:00:02"}
+          - {session_id: null, started_at: "2026-10-05 11:00:00"}
+      - input: ref('int_interaction_messages')
+        rows: [{session_id: early, first_sent_at: "2026-10-05 10:00:01"}]
+    expect:
+      rows:
+        - {session_id: whole, started_at: "2026-10-05 09:00:05", has_session_row: true}
+        - {session_id: early, started_at: "2026-10-05 10:00:01", has_session_row: false}
+        - {session_id: undated, started_at: null, has_session_row: false}

@@ -1,0 +1,50 @@
+models:
+  - name: agg_action_daily
+    description: One row per date, agent, `is_test` and action.
+    data_tests:
+      - grain:
+          name: agg_action_daily_grain
+          arguments:
+            columns: [metric_date, is_test]
+            nullable: [agent_name, action_name]
+    columns:
+      - name: metric_date
+        description: '{{ doc("metric_date") }}'
+      - name: agent_name
+        description: '{{ doc("agent_name") }}'
+      - name: is_test
+        description: '{{ doc("is_test") }}'
+      - name: action_name
+        description: The `step_name` of the action steps.
+      - name: session_count
+        description: Sessions that ran the action.
+      - name: action_count
+        description: Runs of the action.
+      - name: error_count
+        description: Runs that failed.
+      - name: error_rate
+        description: >-
+          `error_count` ÷ `action_count`.
+      - name: duration_p50_ms
+        description: '{{ doc("p50") }}'
+      - name: duration_p90_ms
+        description: '{{ doc("p90") }}'
+      - name: duration_p95_ms
+        description: '{{ doc("p95") }}'
+      - name: duration_p99_ms
+        description: '{{ doc("p99") }}'
+
+unit_tests:
+  - name: action_error_rate_is_per_run
+    model: agg_action_daily
+    overrides:
+      macros: {is_touched: "true"}
+    given:
+      - input: ref('fct_steps')
+        rows:
+          - {step_type: ACTION_STEP, step_name: Refund, duration_ms: 100, is_error: false}
+          - {step_type: ACTION_STEP, step_name: Refund, duration_ms: 300, is_error: true}
+          - {step_type: LLM_STEP, step_name: Plan, duration_ms: 900, is_error: true}
+    expect:
+      rows:
+        - {action_name: Refund, action_count: 2, error_rate: 0.5, duration_p90_ms: 280}

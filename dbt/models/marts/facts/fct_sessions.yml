@@ -1,0 +1,136 @@
+models:
+  - name: fct_sessions
+    description: One row per session id seen in any source table.
+    config:
+      meta:
+        date_column: session_date
+    data_tests:
+      - grain:
+          name: fct_sessions_grain
+          arguments:
+            columns: [session_id]
+    columns:
+      - name: session_id
+        description: The session's id.
+      - name: source
+        description: >-
+          Where the session came from: `stdm` for session tracing.
+      - name: agent_name
+        description: '{{ doc("agent_name") }}'
+      - name: agent_version
+        description: '{{ doc("agent_version") }}'
+      - name: agent_type
+        description: That agent's type, such as `EinsteinServiceAgent`.
+      - name: channel
+        description: '{{ doc("channel") }}'
+      - name: is_test
+        description: '{{ doc("is_test") }}'
+      - name: user_id
+        description: The Salesforce id of the session's first user.
+      - name: messaging_session_id
+        description: The messaging session, which can span several agent sessions.
+      - name: started_at
+        description: >-
+          When the session started. Without a session row, the time of its earliest participant,
+          interaction or message.
+      - name: session_date
+        description: The date on which the session started.
+      - name: last_activity_at
+        description: The end of the last interaction, or the session's start if it has none.
+      - name: times_out_at
+        description: 24 hours after the last activity. NULL if the session has an end event.
+      - name: duration_ms
+        description: >-
+          From the first turn's start to the last turn's end. NULL until the session has ended.
+      - name: turn_count
+        description: Turns, the welcome turn included.
+      - name: user_turn_count
+        description: '{{ doc("user_turn_count") }}'
+      - name: topic_count
+        description: Distinct topics.
+      - name: step_count
+        description: Steps, those of the session's end included.
+      - name: action_count
+        description: Action steps.
+      - name: error_count
+        description: Failed steps.
+      - name: is_engaged
+        description: Whether the session has a user message.
+      - name: is_ended
+        description: Whether the session has an end event, or has reached `times_out_at`.
+      - name: end_reason
+        description: The name of the last `SESSION_END` step, else the session's end type.
+      - name: is_escalated
+        description: >-
+          Whether the session was transferred, or reached an action or topic that the settings name
+          as an escalation.
+      - name: outcome
+        description: The first that applies of `escalated` and `unengaged`, else NULL.
+      - name: llm_call_count
+        description: LLM calls in the audit data. NULL without audit data.
+      - name: total_tokens
+        description: Tokens of those calls. NULL without audit data.
+      - name: unit_id
+        description: '{{ doc("unit_id") }}'
+
+unit_tests:
+  - name: ended_session_lasts_from_its_first_turn_to_its_last
+    model: fct_sessions
+    overrides:
+      macros: {is_touched: "true"}
+    given:
+      - input: ref('int_sessions')
+        rows: [{session_id: ended}, {session_id: open}, {session_id: empty}]
+      - input: ref('int_session_ends')
+        rows:
+          - {session_id: ended, is_ended: true}
+          - {session_id: open, is_ended: false}
+          - {session_id: empty, is_ended: true}
+      - input: ref('fct_turns')
+        format: csv
+        rows: |
+          session_id,is_user_turn,started_at,ended_at
+          ended,false,2026-10-05 09:00:00,2026-10-05 09:00:01
+          ended,true,2026-10-05 09:01:00,2026-10-05 09:01:02.5
+          open,true,2026-10-05 10:00:00,2026-10-05 10:00:02
+      - input: ref('int_turn_steps')
+        rows: [{session_id: ended, error_count: 2}, {session_id: ended, error_count: 1}]
+      - input: ref('int_interaction_messages')
+        rows: []
+    expect:
+      format: csv
+      rows: |
+        session_id,duration_ms,turn_count,user_turn_count,error_count,total_tokens
+        ended,62500,2,1,3,
+        open,,1,1,0,
+        empty,,0,0,0,
+
+  - name: outcome_is_escalated_before_unengaged
+    model: fct_sessions
+    overrides:
+      macros: {is_touched: "true"}
+      vars: {escalation_topics: [Handoff]}
+    given:
+      - input: ref('int_sessions')
+        rows: &sessions
+          - {session_id: by_step}
+          - {session_id: by_topic}
+          - {session_id: silent}
+          - {session_id: served}
+      - input: ref('int_session_ends')
+        rows: *sessions
+      - input: ref('fct_turns')
+        rows: [{session_id: by_topic, topic: Handoff}, {session_id: served, topic: Orders}]
+      - input: ref('int_turn_steps')
+        rows: [{session_id: by_step, escalation_count: 1}]
+      - input: ref('int_interaction_messages')
+        rows:
+          - {session_id: by_topic, user_message_count: 1}
+          - {session_id: silent, user_message_count: 0}
+          - {session_id: served, interaction_id: null, user_message_count: 1}
+    expect:
+      rows:
+        - {session_id: by_step, is_engaged: false, is_escalated: true, outcome: escalated}
+        - {session_id: by_topic, is_engaged: true, is_escalated: true, outcome: escalated}
+        - {session_id: silent, is_engaged: false, is_escalated: false, outcome: unengaged}
+        - {session_id: served, is_engaged: true, is_escalated: false, outcome: null}

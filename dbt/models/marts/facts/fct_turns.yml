@@ -1,0 +1,84 @@
+models:
+  - name: fct_turns
+    description: One row per `TURN` interaction.
+    config:
+      meta:
+        date_column: turn_date
+    data_tests:
+      - grain:
+          name: fct_turns_grain
+          arguments:
+            columns: [turn_id]
+    columns:
+      - name: turn_id
+        description: The interaction's id, or a stable key of ours if it has none.
+      - name: session_id
+        description: '{{ doc("session_id") }}'
+      - name: turn_number
+        description: '{{ doc("turn_number") }}'
+      - name: agent_name
+        description: '{{ doc("agent_name") }}'
+      - name: agent_version
+        description: '{{ doc("agent_version") }}'
+      - name: channel
+        description: '{{ doc("channel") }}'
+      - name: is_test
+        description: '{{ doc("is_test") }}'
+      - name: topic
+        description: '{{ doc("topic") }}'
+      - name: started_at
+        description: '{{ doc("turn_started_at") }}'
+      - name: ended_at
+        description: When the turn ended, trust checks included.
+      - name: turn_date
+        description: '{{ doc("turn_date") }}'
+      - name: duration_ms
+        description: From the turn's start to its end.
+      - name: ttfr_ms
+        description: >-
+          Time to first response, from the end of the first user message to the start of the first
+          agent message after it. NULL without both.
+      - name: is_user_turn
+        description: Whether the turn has a user message.
+      - name: step_count
+        description: Steps.
+      - name: llm_step_count
+        description: LLM steps.
+      - name: action_count
+        description: Action steps.
+      - name: error_count
+        description: Failed steps.
+      - name: unit_id
+        description: '{{ doc("unit_id") }}'
+
+unit_tests:
+  - name: turns_are_numbered_timed_and_dated_in_the_reporting_zone
+    model: fct_turns
+    overrides:
+      vars: {time_zone: America/New_York}
+    given:
+      - input: ref('int_interactions')
+        format: csv
+        rows: |
+          unit_id,interaction_id,interaction_type,started_at,ended_at
+          s,welcome,TURN,2026-10-05 03:59:59.999,2026-10-05 04:00:00.001
+          s,asked,TURN,2026-10-05 04:00:10,2026-10-05 04:00:12.5
+          s,backwards,TURN,2026-10-05 04:00:20,2026-10-05 04:00:19
+          s,undated,TURN,,
+          s,end,SESSION_END,2026-10-05 04:01:00,2026-10-05 04:01:00
+      - input: ref('int_sessions')
+        rows: []
+      - input: ref('int_interaction_messages')
+        rows:
+          - {unit_id: s, interaction_id: asked, user_message_count: 1, ttfr_ms: 1450}
+          - {unit_id: s, interaction_id: null, user_message_count: 1}
+      - input: ref('int_turn_steps')
+        rows: [{turn_id: asked, step_count: 4}, {turn_id: null, step_count: 1}]
+    expect:
+      format: csv
+      rows: |
+        turn_id,turn_number,turn_date,duration_ms,ttfr_ms,is_user_turn,step_count
+        welcome,1,2026-10-04,2,,false,0
+        asked,2,2026-10-05,2500,1450,true,4
+        backwards,3,2026-10-05,,,false,0
+        undated,4,,,,false,0

@@ -1,0 +1,9 @@
+-- One row per session row of the touched units.
+select
+    session_id,
+    channel,
+    messaging_session_id,
+    end_type,
+    {{ known_time('started_at') }} as started_at,
+    {{ known_time('ended_at') }} as ended_at
+from {{ source('lake', 'sessions') }}

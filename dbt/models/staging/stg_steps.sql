@@ -1,0 +1,64 @@
+-- One row per step of the touched units, with the real orgs' step types and a verdict on failure.
+with
+
+steps as (
+    select
+        step_id,
+        interaction_id,
+        session_id,
+        case
+            when step_type in ('LLMExecutionStep', 'LLM_REASONING_STEP') then 'LLM_STEP'
+            when step_type = 'TOPIC_CLASSIFICATION_STEP' then 'CLASSIFIER_STEP'
+            when step_type = 'TRANSITION_STEP' then 'TOPIC_STEP'
+            when step_type = 'FunctionStep' then 'ACTION_STEP'
+            else step_type
+        end as step_type,
+        {{ without_planner('step_name') }} as step_name,
+        sub_type,
+        {{ known_time('started_at') }} as started_at,
+        {{ known_time('ended_at') }} as ended_at,
+        -- Healthy steps fill the error column with Python's None, bare or inside JSON.
+        case
+            when trim(error_message) = 'None' then null
+            when
+                replace(error_message, ' ', '') like '%"message":"None"%'
+                and replace(error_message, ' ', '') like '%"source":"mgr.step.error"%'
+                then null
+            else error_message
+        end as error_message,
+        payload_status,
+        payload_error,
+        request_id,
+        generation_id,
+        unit_id
+    from {{ source('lake', 'steps') }}
+),
+
+judged as (
+    select
+        *,
+        case
+            when error_message is not null then 'message'
+            when step_type = 'ACTION_STEP' and payload_status <> 'success' then 'payload'
+        end as error_source
+    from steps
+)
+
+select
+    step_id,
+    interaction_id,
+    session_id,
+    step_type,
+    step_name,
+    sub_type,
+    started_at,
+    ended_at,
+    error_source,
+    case error_source
+        when 'message' then error_message
+        when 'payload' then coalesce(payload_error, 'The action reported ' || payload_status)
+    end as error_message,
+    request_id,
+    generation_id,
+    unit_id
+from judged
