@@ -12,10 +12,11 @@ with
 
 entries as (
     {% for aggregate, measure, fact, fact_date in totals %}
-        select '{{ aggregate }}.{{ measure }}' as measure, metric_date, {{ measure }} as amount
+        {% set label = aggregate ~ '.' ~ measure %}
+        select '{{ label }}' as measure, metric_date, {{ measure }} as amount
         from ({{ touched_rows(ref(aggregate)) }}) as touched
         union all
-        select '{{ aggregate }}.{{ measure }}' as measure, {{ fact_date }} as metric_date, -1 as amount
+        select '{{ label }}' as measure, {{ fact_date }} as metric_date, -1 as amount
         from ({{ touched_rows(ref(fact), by='date') }}) as touched
         {% if not loop.last %}union all{% endif %}
     {% endfor %}

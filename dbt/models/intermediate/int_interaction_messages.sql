@@ -34,7 +34,9 @@ first_replies as (
     select exchanges.unit_id, exchanges.interaction_id, min(messages.started_at) as replied_at
     from exchanges
     inner join messages
-        on exchanges.interaction_id = messages.interaction_id and exchanges.unit_id = messages.unit_id
+        on
+            exchanges.interaction_id = messages.interaction_id
+            and exchanges.unit_id = messages.unit_id
     where messages.sender = 'AGENT' and exchanges.asked_at <= messages.started_at
     group by exchanges.unit_id, exchanges.interaction_id
 )

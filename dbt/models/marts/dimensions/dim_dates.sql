@@ -3,7 +3,7 @@ with
 
 active_dates as (select distinct metric_date from {{ ref('agg_agent_daily') }}),
 
--- Only months with activity are filled, so one stray year cannot make a calendar of millions of rows.
+-- Only months with activity are filled, so one stray year cannot add millions of rows.
 months as (
     select distinct cast(date_trunc('month', metric_date) as date) as month_start_date
     from active_dates

@@ -22,7 +22,11 @@ children_of_sessions as (
 ),
 
 waiting as (
-    select children.source_table, 'interactions' as parent_table, children.row_count, children.unit_id
+    select
+        children.source_table,
+        'interactions' as parent_table,
+        children.row_count,
+        children.unit_id
     from children_of_interactions as children
     left join interactions
         on
