@@ -1,4 +1,4 @@
-"""Every source table, declared once. Readers, the guard, dbt's sources and the docs derive from it."""
+"""Every source table, declared once. Readers, the guard and dbt's sources derive from it."""
 
 from stdm.catalog import tracing
 from stdm.catalog.model import Column, Kind, Layer, Link, Table

@@ -86,6 +86,12 @@ class Table:
         return self.columns[0].name
 
     @property
+    def links(self) -> tuple[Link, ...]:
+        """Every way to the row's session, the direct one first."""
+        has_own = "session_id" in self and self.key != "session_id"
+        return (*([Link("session_id", "sessions")] if has_own else []), *self.parents)
+
+    @property
     def label(self) -> str:
         """The name that Salesforce's screens and our messages use."""
         return self.dmo.removeprefix("ssot__").removesuffix("__dlm")

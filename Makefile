@@ -1,0 +1,36 @@
+# Each target does its own set-up. Python 3.11 to 3.13 and make are all that it needs.
+PYTHON ?= python3
+UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
+RUN := $(UV) run --locked
+
+.PHONY: demo test lint test-wheel generate
+
+demo: | $(UV)
+	$(RUN) stdm demo
+
+test: | $(UV)
+	$(RUN) pytest -n auto --maxprocesses 4
+
+lint: | $(UV)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	$(RUN) sqlfluff lint dbt/models dbt/tests
+	$(RUN) lint-imports
+
+# Installs the built wheel with pip, away from the checkout, and runs the demo there.
+test-wheel: | $(UV)
+	rm -rf dist && $(UV) build
+	away=$$(mktemp -d) && trap 'rm -rf "$$away"' EXIT && cd "$$away" \
+		&& $(PYTHON) -m venv env && env/bin/pip install --quiet $(CURDIR)/dist/*.whl \
+		&& env/bin/stdm demo
+
+# The files that are derived from the catalog, the generator and dbt's descriptions.
+generate: | $(UV)
+	$(RUN) python scripts/dbt_sources.py
+	$(RUN) python scripts/table_reference.py
+	$(RUN) python -m stdm.sample data/sample
+
+.tools/uv/bin/uv:
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/pip install --quiet uv

@@ -1,0 +1,5 @@
+"""`python -m stdm` is the `stdm` command."""
+
+from stdm.cli import main
+
+main()

@@ -1,0 +1,105 @@
+"""Which table a file holds and which column is which, from its headers and its name."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from stdm.catalog import TABLES, Layer, Table
+from stdm.catalog.tracing import PROVENANCE
+
+_SYSTEM_HEADER = re.compile(r"(^|_)kq_|^cdp_sys|^attributes(\.|$)|^$", re.IGNORECASE)
+_OBJECT_NAME = re.compile(r"\w+__dl[lm]", re.IGNORECASE)
+_ON_EVERY_TABLE = {column.name for column in PROVENANCE}
+
+
+@dataclass(frozen=True)
+class Match:
+    table: Table
+    layer: Layer
+    positions: dict[str, int]
+    """Where each catalog column that the file has is among its headers."""
+
+
+def recognise(headers: Sequence[str], name: str = "") -> Match | None:
+    """The table that these headers belong to, or None when they are plainly not ours."""
+    bare = _bare_names(headers)
+    named = table_named(name)
+    if named is None and _OBJECT_NAME.search(name):
+        return None
+    own_count = sum(not _SYSTEM_HEADER.search(header.strip()) for header in headers)
+    has_api_names = any(header.strip().lower().endswith("__c") for header in headers)
+    candidates = []
+    for table in TABLES.values():
+        positions = _positions(table, bare)
+        telling = positions.keys() - _ON_EVERY_TABLE
+        has_marker = any(table[column].is_marker for column in telling)
+        if len(telling) >= 2 and (
+            has_marker or (has_api_names and (table is named or len(positions) == own_count))
+        ):
+            missing = sum(c.is_required and c.name not in positions for c in table.columns)
+            candidates.append(((len(telling), table is named, -missing), table, positions))
+    if not candidates:
+        return None
+    _, table, positions = max(candidates, key=lambda candidate: candidate[0])
+    return Match(table, _layer(table, headers, positions, name), positions)
+
+
+def table_named(name: str) -> Table | None:
+    """The table that a file's or an object's name suggests: the longest spelling found in it."""
+    letters = _letters(re.split(r"[/\\]", name)[-1])
+    is_object = bool(_OBJECT_NAME.search(name))
+    found = [
+        (len(spelling), table)
+        for table in TABLES.values()
+        for spelling in _spellings(table)
+        if (re.search(spelling + "(dmo|std)?dl[lm]", letters) if is_object else spelling in letters)
+    ]
+    return max(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def _spellings(table: Table) -> set[str]:
+    objects = filter(None, (table.name_in(layer) for layer in Layer))
+    stems = (re.sub(r"^ssot__|(_std)?__dl[lm]$", "", name) for name in objects)
+    return {_letters(stem) for stem in (*stems, table.name)}
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", text.lower())
+
+
+def _bare_names(headers: Sequence[str]) -> list[str]:
+    """Headers without case, suffix or namespace. A data space's prefix is the one most share."""
+    names = [header.strip().lower().removesuffix("__c") for header in headers]
+    prefixes = Counter(
+        name[: name.rfind("_") + 1] for name in names if not _SYSTEM_HEADER.search(name)
+    )
+    shared = [prefix for prefix, n in prefixes.most_common(1) if n > 1]
+    namespace = re.compile("^(" + "|".join(map(re.escape, ["ssot__", "std__", *shared])) + ")")
+    return [_letters(namespace.sub("", name)) for name in names]
+
+
+@cache
+def _bare(name: str) -> str:
+    return _bare_names([name])[0]
+
+
+def _positions(table: Table, bare: list[str]) -> dict[str, int]:
+    positions = {}
+    for column in table.columns:
+        spellings = (_bare(name) for name in (column.dmo, column.standard, column.dlo) if name)
+        if (found := next((name for name in spellings if name in bare), None)) is not None:
+            positions[column.name] = bare.index(found)
+    return positions
+
+
+def _layer(table: Table, headers: Sequence[str], positions: dict[str, int], name: str) -> Layer:
+    if "__dll" in name.lower():
+        return Layer.DLO
+    spelt = {column: headers[position].strip().lower() for column, position in positions.items()}
+
+    def exact_names(layer: Layer) -> int:
+        return sum((table[c].name_in(layer) or "").lower() == spelt[c] for c in spelt)
+
+    return max((Layer.DMO, Layer.STANDARD, Layer.DLO), key=exact_names)

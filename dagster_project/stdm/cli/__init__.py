@@ -1,0 +1,40 @@
+"""The `stdm` command. Commands import what they need when they run, so that reading is quick."""
+
+import sys
+
+import typer
+
+from stdm.cli import deliveries, forget, run, setup, sql, status
+from stdm.cli.console import report_to_console, say
+from stdm.errors import StdmError
+
+app = typer.Typer(
+    help="A metrics warehouse for Salesforce Agentforce. New here? Try `stdm demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    setup.demo,
+    setup.init,
+    run.run,
+    status.status,
+    sql.sql,
+    run.rebuild,
+    forget.forget,
+):
+    app.command()(command)
+app.add_typer(deliveries.app, name="deliveries")
+
+
+def main() -> None:
+    report_to_console()
+    try:
+        app(prog_name="stdm")
+    except StdmError as error:
+        say(str(error))
+        sys.exit(error.exit_status)
+    except OSError as error:
+        say(f"Could not read or write a file: {error}")
+        sys.exit(1)

@@ -1,0 +1,31 @@
+"""Options that several commands share."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stdm.cli.output import Format
+
+DEFAULT_HOME = Path("data")
+
+
+def parse_time(text: str) -> datetime:
+    try:
+        time = datetime.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"write {text!r} as 2026-10-06 or 2026-10-06T05:00:00Z") from None
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+HomeOption = Annotated[
+    Path, typer.Option("--home", envvar="STDM_HOME", help="The folder of one org's data.")
+]
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print rows.")]
+AsOfOption = Annotated[
+    datetime | None,
+    typer.Option(
+        "--as-of", parser=parse_time, metavar="TIME", help="Stands in for now. UTC unless it says."
+    ),
+]

@@ -1,0 +1,61 @@
+"""`stdm init` and `stdm demo`."""
+
+import shlex
+import shutil
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stdm.cli.console import say
+from stdm.cli.options import DEFAULT_HOME, HomeOption
+from stdm.cli.output import Format, print_rows
+from stdm.cli.run import execute
+from stdm.errors import UsageError
+
+
+def init(home: HomeOption = DEFAULT_HOME) -> None:
+    """Make a home, with a commented stdm.toml and an inbox."""
+    from stdm import settings
+    from stdm.home import Home
+
+    place = Home.at(home)
+    place.create()
+    if place.settings_file.exists():
+        say(f"{place.settings_file} is there already, and was left as it is.")
+    else:
+        shutil.copyfile(settings.TEMPLATE, place.settings_file)
+        say(f"Wrote {place.settings_file}.")
+    say(f"Put exports in {place.inbox}, then `stdm run`.")
+
+
+def demo(
+    home: Annotated[Path, typer.Option(help="Where to make it.")] = DEFAULT_HOME / "demo",
+) -> None:
+    """Make up an org with 30 days of traffic, and run the pipeline on it."""
+    from stdm import sample
+    from stdm.home import Home
+    from stdm.pipeline import Request
+    from stdm.warehouse import headline, reader
+
+    place = Home.at(home)
+    marker = place.root / ".demo"
+    if marker.exists():
+        shutil.rmtree(place.root)
+    elif place.root.exists() and any(place.root.iterdir()):
+        raise UsageError(f"{place.root} is in use, and not by a demo. Give --home a new folder.")
+    place.create()
+    marker.touch()
+
+    say(f"Making up 30 days of an org in {place.root}")
+    with tempfile.TemporaryDirectory() as exports:
+        sample.write(sample.generate(sample.demo_recipe(datetime.now(UTC))), Path(exports))
+        execute(place, Request((Path(exports),)))
+    with reader.marts(place) as con:
+        print()
+        print_rows(["headline", "value"], headline.read(con).items(), Format.TABLE)
+    at_home = f"--home {shlex.quote(home.as_posix())}"
+    errors = "select error_pattern, count(*) from fct_errors group by 1 order by 2 desc"
+    print(f'\nNext:\n  stdm status {at_home}\n  stdm sql {at_home} "{errors}"')

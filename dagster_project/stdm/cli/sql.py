@@ -1,0 +1,44 @@
+"""`stdm sql`."""
+
+import sys
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from stdm.cli.options import DEFAULT_HOME, FormatOption, HomeOption
+from stdm.cli.output import Format, print_rows
+from stdm.errors import UsageError
+
+# CREATE can make only temporary things here, and PIVOT needs it.
+_READING = {"SELECT", "EXPLAIN", "CREATE", "SET", "TRANSACTION"}
+
+
+def sql(
+    query: Annotated[str, typer.Argument(help="The SQL, or - to read it from standard input.")],
+    output: FormatOption = Format.TABLE,
+    home: HomeOption = DEFAULT_HOME,
+) -> None:
+    """Run read-only SQL on the marts. `show tables` lists them."""
+    import duckdb
+
+    from stdm.home import Home
+    from stdm.warehouse import reader
+
+    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if query == "-" else query
+    with reader.marts(Home.at(home)) as con:
+
+        def rows() -> Iterator[Any]:
+            while batch := con.fetchmany(10_000):
+                yield from batch
+
+        try:
+            kinds = [statement.type.name for statement in con.extract_statements(text)]
+            if not kinds:
+                raise UsageError("The query is empty.")
+            if refused := set(kinds) - _READING:
+                raise UsageError(f"stdm sql only reads, so it does not run {min(refused)}.")
+            con.execute(text)
+            print_rows([column[0] for column in con.description], rows(), output)
+        except duckdb.Error as error:
+            raise UsageError(str(error)) from error

@@ -1,0 +1,29 @@
+"""`stdm status`."""
+
+from datetime import UTC, datetime
+
+from stdm.cli.options import DEFAULT_HOME, AsOfOption, FormatOption, HomeOption
+from stdm.cli.output import Format, print_rows
+
+
+def status(
+    output: FormatOption = Format.TABLE, as_of: AsOfOption = None, home: HomeOption = DEFAULT_HOME
+) -> None:
+    """Show the last run, each table's freshness, failed checks and rows set aside."""
+    from stdm import health
+    from stdm.home import Home
+
+    items = health.survey(Home.existing(home), as_of or datetime.now(UTC))
+    if output is Format.TABLE:
+        lines = [(item.kind, item.name, item.state, _wrapped(item.detail)) for item in items]
+        print_rows(["", "", "state", "detail"], lines, output)
+    else:
+        print_rows(health.Item._fields, items, output)
+
+
+def _wrapped(text: str) -> str:
+    from textwrap import fill
+
+    return "\n".join(
+        fill(line, 80, break_long_words=False, break_on_hyphens=False) for line in text.splitlines()
+    )

@@ -1,0 +1,18 @@
+"""Running the job in this process, as the command line does."""
+
+import dagster as dg
+
+from stdm.defs import JOB_NAME, definitions
+from stdm.defs.resources import Keys, run_config
+from stdm.home import Home
+from stdm.pipeline import Request
+
+
+def execute(home: Home, request: Request) -> dg.ExecuteInProcessResult:
+    job = definitions(home.root).resolve_job_def(JOB_NAME)
+    quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+    with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:
+        try:
+            return job.execute_in_process(run_config(Keys(None), request) | quiet, instance)
+        except dg.DagsterResourceFunctionError as error:
+            raise error.user_exception from None

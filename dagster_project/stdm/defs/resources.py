@@ -1,0 +1,63 @@
+"""What every asset shares: its naming, and the run that holds the home's lock."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from stdm.pipeline import Request, Run
+from stdm.warehouse.project import Project
+
+
+@dataclass(frozen=True)
+class Keys:
+    """Names that keep two homes apart in one Dagster deployment."""
+
+    prefix: str | None
+
+    def asset(self, *path: str) -> dg.AssetKey:
+        return dg.AssetKey([self.prefix, *path] if self.prefix else path)
+
+    def name(self, name: str) -> str:
+        return f"{self.prefix}_{name}" if self.prefix else name
+
+    @property
+    def resource(self) -> str:
+        return self.name("stdm")
+
+    def run(self, context: dg.AssetExecutionContext) -> Run:
+        run: Run = getattr(context.resources, self.resource)
+        return run
+
+
+def run_resource(project: Project) -> dg.ResourceDefinition:
+    @dg.resource(
+        description="One run in the home. It holds the home's lock.",
+        config_schema={
+            "paths": dg.Field([str], default_value=[], description="With none, the inbox."),
+            "as_of": dg.Field(dg.Noneable(str), default_value=None, description="Stands for now."),
+            "lands": dg.Field(bool, default_value=True, description="Look for new rows."),
+            "rebuilds": dg.Field(bool, default_value=False, description="Start from the lake."),
+        },
+    )
+    def run(context: dg.InitResourceContext) -> Iterator[Run]:
+        config = context.resource_config
+        as_of = datetime.fromisoformat(config["as_of"]) if config["as_of"] else None
+        request = Request(**config | {"paths": tuple(map(Path, config["paths"])), "as_of": as_of})
+        with Run.begin(project, request) as begun:
+            yield begun
+
+    return run
+
+
+def run_config(keys: Keys, request: Request) -> dict[str, Any]:
+    config = {
+        "paths": [str(path) for path in request.paths],
+        "as_of": request.as_of.isoformat() if request.as_of else None,
+        "lands": request.lands,
+        "rebuilds": request.rebuilds,
+    }
+    return {"resources": {keys.resource: {"config": config}}}

@@ -1,0 +1,122 @@
+"""The assets from the lake on: dbt's models and tests, the published file, the lake's upkeep."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import dagster as dg
+from dagster_dbt import DagsterDbtTranslator, build_dbt_asset_specs
+
+from stdm.defs.resources import Keys
+from stdm.warehouse.project import NodeResult, Project
+
+Event = dg.MaterializeResult[None] | dg.AssetCheckResult
+
+
+class _Translator(DagsterDbtTranslator):
+    def __init__(self, keys: Keys) -> None:
+        super().__init__()
+        self._keys = keys
+
+    def get_asset_key(self, dbt_resource_props: Mapping[str, Any]) -> dg.AssetKey:
+        return self._keys.asset(*super().get_asset_key(dbt_resource_props).path)
+
+    def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
+        folders: list[str] = dbt_resource_props["fqn"][1:-1]
+        return folders[0] if folders else "marts"
+
+
+@dataclass(frozen=True)
+class _Graph:
+    """dbt's nodes as Dagster's specs, by dbt's unique id."""
+
+    models: dict[str, dg.AssetSpec]
+    tests: dict[str, dg.AssetCheckSpec]
+
+    @classmethod
+    def of(cls, keys: Keys, project: Project, published: dg.AssetKey) -> "_Graph":
+        manifest = project.manifest.writable_manifest().to_dict()
+        translator = _Translator(keys)
+        # The run's scope is worked out inside the step, so it is no asset.
+        scope = keys.asset("run").path
+        specs = {
+            spec.key: spec.replace_attributes(
+                deps=[dep for dep in spec.deps if not dep.asset_key.has_prefix(scope)],
+                skippable=False,
+            )
+            for spec in build_dbt_asset_specs(manifest=manifest, dagster_dbt_translator=translator)
+        }
+        nodes = manifest["nodes"]
+        models = {
+            unique_id: specs[translator.get_asset_key(node)]
+            for unique_id, node in nodes.items()
+            if node["resource_type"] in ("model", "seed")
+        }
+        tests = {
+            unique_id: dg.AssetCheckSpec(
+                node["name"],
+                # A test that compares several models belongs to the warehouse as a whole.
+                asset=models[owner].key if (owner := node.get("attached_node")) else published,
+                description=node["description"] or None,
+            )
+            for unique_id, node in nodes.items()
+            if node["resource_type"] == "test"
+        }
+        return cls(models, tests)
+
+    def check_result(self, result: NodeResult) -> dg.AssetCheckResult:
+        spec = self.tests[result.unique_id]
+        return dg.AssetCheckResult(
+            asset_key=spec.asset_key,
+            check_name=spec.name,
+            passed=result.status == "pass",
+            severity=dg.AssetCheckSeverity.ERROR
+            if result.has_failed
+            else dg.AssetCheckSeverity.WARN,
+            metadata={"message": result.message},
+        )
+
+
+def assets(keys: Keys, project: Project) -> list[dg.AssetsDefinition]:
+    published = keys.asset("warehouse")
+    graph = _Graph.of(keys, project, published)
+    warehouse = dg.AssetSpec(
+        published,
+        deps=[spec.key for spec in graph.models.values() if spec.group_name == "marts"],
+        group_name="published",
+        kinds={"duckdb"},
+        description="The file that everyone reads. It is replaced once every test has passed.",
+    )
+
+    @dg.multi_asset(
+        name=keys.name("build_and_publish"),
+        specs=[*graph.models.values(), warehouse],
+        check_specs=list(graph.tests.values()),
+        required_resource_keys={keys.resource},
+    )
+    def build_and_publish(context: dg.AssetExecutionContext) -> Iterator[Event]:
+        run = keys.run(context)
+        draft = run.build()
+        tested = [r for r in draft.results if r.unique_id in graph.tests and r.status != "skipped"]
+        if draft.record is None:
+            yield from map(graph.check_result, tested)
+        run.publish(draft)
+        for result in draft.results:
+            if spec := graph.models.get(result.unique_id):
+                yield dg.MaterializeResult(asset_key=spec.key, metadata={"seconds": result.seconds})
+        yield dg.MaterializeResult(asset_key=published, metadata={"recomputed": draft.unit_count})
+        yield from map(graph.check_result, tested)
+
+    @dg.asset(
+        key=keys.asset("upkeep"),
+        deps=[published],
+        group_name="published",
+        description="Drops old text and joins small files. Fails the run if data was refused.",
+        required_resource_keys={keys.resource},
+    )
+    def upkeep(context: dg.AssetExecutionContext) -> None:
+        run = keys.run(context)
+        run.tidy()
+        run.finish()
+
+    return [build_and_publish, upkeep]

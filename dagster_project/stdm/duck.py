@@ -1,0 +1,72 @@
+"""DuckDB connections with our defaults, and the quoting of values that go into SQL text."""
+
+import glob
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import duckdb
+
+Connection: TypeAlias = duckdb.DuckDBPyConnection
+Config: TypeAlias = dict[str, Any]
+
+OFFLINE: Config = {"autoinstall_known_extensions": False}
+_MB_PER_THREAD = 250
+
+
+def bulk_config(scratch: Path, memory_mb: int) -> Config:
+    """Settings for work of any size in bounded memory."""
+    return OFFLINE | {
+        "memory_limit": f"{memory_mb}MB",
+        "threads": max(1, min(os.cpu_count() or 1, memory_mb // _MB_PER_THREAD)),
+        "temp_directory": str(scratch / "spill"),
+        "preserve_insertion_order": False,
+    }
+
+
+def connect(
+    path: Path | None = None, config: Config = OFFLINE, *, read_only: bool = False
+) -> Connection:
+    con = duckdb.connect(path or ":memory:", read_only=read_only, config=config)
+    con.execute("set global TimeZone = 'UTC'; set enable_progress_bar = false")
+    return con
+
+
+def scalar(con: Connection, query: str) -> Any:
+    """The first cell of a result, or None when it has no rows."""
+    row = con.execute(query).fetchone()
+    return row[0] if row else None
+
+
+def values(con: Connection, query: str) -> list[Any]:
+    """The first column of a result."""
+    return [row[0] for row in con.execute(query).fetchall()]
+
+
+def records(con: Connection, query: str) -> list[dict[str, Any]]:
+    rows = con.execute(query).fetchall()
+    names = [column[0] for column in con.description]
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def literal(value: object) -> str:
+    return "'" + str(value).replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def regex_for(text: str) -> str:
+    """A pattern that matches the text and gives no character of it a meaning."""
+    return "".join(c if c.isalnum() else f"\\x{{{ord(c):x}}}" for c in text)
+
+
+def text_list(items: Iterable[object]) -> str:
+    return f"[{', '.join(map(literal, items))}]::varchar[]"
+
+
+def file_list(paths: Iterable[Path]) -> str:
+    """Paths for a `read_` function, which would take brackets in a name for a pattern."""
+    return text_list(glob.escape(str(path)) for path in paths)

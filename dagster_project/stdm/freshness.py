@@ -1,0 +1,28 @@
+"""How recent each table's rows are, from the lake's manifest alone."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from stdm.catalog import TABLES, Table
+from stdm.lake.store import Lake
+
+
+@dataclass(frozen=True)
+class Freshness:
+    table: Table
+    stored_rows: int
+    newest: datetime | None
+    is_stale: bool
+
+
+def freshness(lake: Lake, now: datetime) -> list[Freshness]:
+    """Each core table, and each other that has rows. Only a core table can be stale."""
+    limit = now - timedelta(hours=lake.home.settings.stale_after_hours)
+    tables = []
+    for table in TABLES.values():
+        parts = lake.parts(table)
+        newest = max((part.newest for part in parts if part.newest), default=None)
+        is_stale = table.is_core and newest is not None and newest < limit
+        if parts or table.is_core:
+            tables.append(Freshness(table, sum(part.rows for part in parts), newest, is_stale))
+    return tables

@@ -1,0 +1,95 @@
+"""The state of a home, as `stdm status` shows it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from stdm import duck, last_run
+from stdm.catalog import TABLES, Kind
+from stdm.freshness import freshness
+from stdm.home import Home
+from stdm.lake.manifest import ASIDE, Status, Verdict
+from stdm.lake.store import Lake
+from stdm.warehouse import reader
+from stdm.wording import count, minute
+
+_MOST_ROWS_NAMED = 5
+
+
+class Item(NamedTuple):
+    kind: str
+    name: str
+    state: str
+    detail: str
+    rows: int | None = None
+    time: datetime | None = None
+
+
+def survey(home: Home, now: datetime) -> list[Item]:
+    lake = Lake.open(home)
+    return [*_run(home), *_tables(lake, now), *_checks(lake), *_set_aside(lake), *_waiting(home)]
+
+
+def _run(home: Home) -> Iterator[Item]:
+    if run := last_run.load(home):
+        note = "It is under way, or was killed." if run.outcome == "unfinished" else run.message
+        # The held delivery's own line gives the cause of a refusal.
+        note = note.splitlines()[-1] if run.outcome == "refused" else note
+        detail = f"Started {minute(run.started_at)}. {note}".strip()
+        yield Item("run", "last", run.outcome, detail, time=run.started_at)
+
+
+def _tables(lake: Lake, now: datetime) -> Iterator[Item]:
+    for table in freshness(lake, now):
+        detail = count(table.stored_rows, "stored row")
+        if table.newest:
+            state = "stale" if table.is_stale else "fresh"
+            detail += f", the newest of {minute(table.newest)}"
+        else:
+            state = "undated" if table.stored_rows else "empty"
+        yield Item("table", table.table.name, state, detail, table.stored_rows, table.newest)
+
+
+def _checks(lake: Lake) -> Iterator[Item]:
+    """Why each held delivery is held, and what the last admitted one warned of."""
+    held = [each for each in lake.manifest.open_deliveries if each.status is Status.HELD]
+    admitted = next((each for each in lake.deliveries() if each.status is Status.ADMITTED), None)
+    for delivery in [*held, *filter(None, [admitted])]:
+        for check in delivery.checks:
+            if check.verdict in (Verdict.BLOCKED, Verdict.WARNED):
+                detail = f"Delivery {delivery.number}, {check.message}"
+                verdict = check.verdict.value
+                yield Item("check", check.rule, verdict, detail, check.odd_rows, delivery.landed_at)
+
+
+def _set_aside(lake: Lake) -> Iterator[Item]:
+    aside = [part for part in lake.manifest.parts if part.day == ASIDE]
+    for name in sorted({part.table for part in aside}):
+        table = TABLES[name]
+        rows = lake.scan(table, [part for part in aside if part.table == name])
+        with duck.connect() as con:
+            groups = con.execute(
+                f"select _source, _bad_column, count(*), min(_row, {_MOST_ROWS_NAMED}) "
+                f"from {rows} group by all order by all"
+            ).fetchall()
+        for number, column, total, first in groups:
+            source = next(
+                s for each in lake.deliveries() for s in each.sources if s.number == number
+            )
+            wanted = {Kind.TIME: "a time", Kind.NUMBER: "a number"}.get(table[column].kind, "an id")
+            where = ", ".join(map(str, first)) + (" ..." if total > len(first) else "")
+            detail = f"{source.name}, data row {where}: {source.headers[column]} is not {wanted}"
+            yield Item("rows", name, "set aside", f"{count(total, 'row')} of {detail}", total)
+
+
+def _waiting(home: Home) -> Iterator[Item]:
+    if not home.warehouse.exists():
+        return
+    with reader.marts(home) as con:
+        groups = con.execute(
+            "select source_table, parent_table, sum(row_count) from fct_waiting_rows "
+            "group by all order by all"
+        ).fetchall()
+    for name, parent, rows in groups:
+        detail = f"{count(rows, 'row')} whose parent in {parent} has not arrived"
+        yield Item("rows", name, "waiting", detail, rows)

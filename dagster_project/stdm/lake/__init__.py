@@ -1,0 +1,1 @@
+"""The lake: every row ever admitted, as Parquet by table and day, listed in one manifest."""

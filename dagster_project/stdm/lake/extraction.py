@@ -1,0 +1,70 @@
+"""The text-free columns that landing writes beside each text column. dbt reads only these.
+
+Raise `VERSION` with any change here or in `extraction.sql`: the next run then derives the
+columns again wherever the text survives, and rebuilds the warehouse.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from stdm import duck
+from stdm.catalog import Kind, Table
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Derived:
+    name: str
+    sql_type: str
+    text_column: str
+    """The one text column that it follows when versions of a row are merged."""
+    sql: str
+    description: str
+
+
+_BY_TABLE = {
+    "steps": (
+        Derived(
+            "error_message",
+            "VARCHAR",
+            "error",
+            "masked(plain(error))",
+            "The error, with emails, phone numbers and card numbers masked.",
+        ),
+        Derived(
+            "payload_status",
+            "VARCHAR",
+            "output",
+            "action_status(plain(output))",
+            "The status that an action's output reports, in lower case.",
+        ),
+        Derived(
+            "payload_error",
+            "VARCHAR",
+            "output",
+            "failure_message(plain(output))",
+            "The error that a failed action's output reports, masked.",
+        ),
+    ),
+}
+
+
+def derived(table: Table) -> list[Derived]:
+    sizes = [
+        Derived(
+            f"{column.name}_bytes",
+            "INTEGER",
+            column.name,
+            f'text_bytes("{column.name}")',
+            f"The size of {column.dmo}. NULL when it is empty.",
+        )
+        for column in table.of_kind(Kind.TEXT)
+    ]
+    return [*sizes, *_BY_TABLE.get(table.name, ())]
+
+
+def install(con: duck.Connection, hash_key: str) -> None:
+    """Define the macros that the columns' SQL calls."""
+    con.execute(f"create macro hash_key() as {duck.literal(hash_key)}")
+    con.execute(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))

@@ -1,0 +1,68 @@
+-- Payloads come as JSON, as JSON inside a JSON string, and as Python's repr of a dict.
+-- Patterns read all three alike, and a cheap `contains` keeps them off most rows.
+
+create macro text_bytes(cell) as
+    case when cell not in ('', 'NOT_SET', 'UNSET_VALUE') then strlen(cell)::integer end;
+
+create macro unescaped(cell) as
+    cell
+        .regexp_replace('&(quot|#34|#x22);', '"', 'g')
+        .regexp_replace('&(apos|#0?39|#x27);', '''', 'g')
+        .replace('&lt;', '<')
+        .replace('&gt;', '>')
+        .replace('&#92;', '\')
+        .replace('&amp;', '&');
+
+-- JSON whose every quote is an entity was escaped on its way here.
+create macro plain(payload) as case
+    when contains(payload, '&quot;') and not contains(payload, '"') then unescaped(payload)
+    else payload
+end;
+
+-- The word after a key, whatever the quoting.
+create macro word_at(payload, key_pattern) as
+    nullif(regexp_extract(payload, key_pattern || '\\*["'']\s*:\s*\\*["'']?([\w-]+)', 1), '');
+
+-- The string after a key, with JSON's escapes undone.
+create macro string_at(payload, key_pattern) as coalesce(
+    try(nullif(regexp_extract(payload, key_pattern || '["'']\s*:\s*("(?:[^"\\]|\\.)+")', 1), '') ->> '$'),
+    nullif(regexp_extract(payload, key_pattern || '''\s*:\s*''((?:[^''\\]|\\.)+)''', 1), ''),
+    nullif(regexp_extract(payload, key_pattern || '\\"\s*:\s*\\"(.+?[^\\])\\"', 1), '')
+);
+
+-- A number must not follow a letter or a hyphen, or parts of ids would be taken for phones.
+create macro masked(message) as case when text_bytes(message) is not null then
+    message
+        .left(4000)
+        .regexp_replace('[\pL\pN._%+-]+(@|%40)[\pL\pN-]+(\.[\pL\pN-]+)+', '<email>', 'g')
+        .regexp_replace('(^|[^\w+-])(\d{13,19}|\d{4}[ -]\d{4,6}[ -]\d{4,5}([ -]\d{1,4}){0,2})\b', '\1<card>', 'g')
+        .regexp_replace('\+\d[\d ().-]{6,}\d', '<phone>', 'g')
+        .regexp_replace(
+            '(^|[^\w-])((1[ .-])?(\(\d{2,5}\) ?|\d{2,5}[ .-])\d{3,5}[ .-]?\d{3,4}'
+            || '|0\d([ .]\d\d){4}|\d{3}-\d{4}|\d{10,12})\b',
+            '\1<phone>',
+            'g'
+        )
+        .left(1000)
+end;
+
+create macro action_status(payload) as nullif(nullif(lower(case
+    when contains(payload, '__action_execution_status__')
+        then word_at(payload, '__action_execution_status__')
+    when contains(payload, 'mgr.tool.status')
+        then word_at(payload, 'mgr\.tool\.status')
+    when contains(payload, 'ACTION_') then
+        case word_at(payload, '(?:historyEntryType|plannerMessageType)')
+            when 'ACTION_ERROR_RESPONSE' then 'error'
+            when 'ACTION_SUCCESS_RESPONSE' then 'success'
+        end
+end), 'null'), 'none');
+
+-- A bare "message" can be what the agent tells the customer, so only an error's own is taken.
+create macro action_error(payload) as coalesce(
+    string_at(payload, '["''](?:error_message|errorMessage|error)'),
+    string_at(payload, '(?s)["'']errors?\\*["'']\s*:[\s\[]*\{[^{}]*?["''](?:message|detail)')
+);
+
+create macro failure_message(payload) as
+    case when action_status(payload) <> 'success' then masked(action_error(payload)) end;

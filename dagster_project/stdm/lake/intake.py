@@ -1,0 +1,107 @@
+"""Landing files as a delivery: the paths that a user gave, or what is new in the inbox."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+import duckdb
+
+from stdm import duck
+from stdm.catalog.recognise import table_named
+from stdm.lake import landing
+from stdm.lake.manifest import Delivery, Source, Status
+from stdm.lake.store import Lake
+from stdm.sources import files
+from stdm.sources.extract import MAX_ROW_BYTES, NotOursError, UnreadableError
+from stdm.sources.files import finding, unpacking
+from stdm.sources.files.finding import InputFile
+
+
+def land_paths(lake: Lake, paths: Sequence[Path], now: datetime) -> Delivery:
+    found = finding.find(paths, leave_out=lake.home.own_paths)
+    return _land(lake, [InputFile.at(path, str(path)) for path in found], now)
+
+
+def land_inbox(lake: Lake, now: datetime) -> list[Delivery]:
+    """Files that were held together come again together, so that they hold up no others."""
+    waiting = {file.name: file for file in new_in_inbox(lake)}
+    groups = []
+    for held in lake.manifest.open_deliveries:
+        origins = dict.fromkeys(source.origin for source in held.sources)
+        if held.status is Status.HELD:
+            groups.append([waiting.pop(origin) for origin in origins if origin in waiting])
+    groups.append(list(waiting.values()))
+    return [_land(lake, group, now) for group in groups if group]
+
+
+def new_in_inbox(lake: Lake) -> list[InputFile]:
+    home = lake.home
+    paths = finding.find([home.inbox]) if home.inbox.exists() else []
+    found = (InputFile.at(path, path.relative_to(home.root).as_posix()) for path in paths)
+    return [file for file in found if lake.manifest.inbox.get(file.name) != stamp(file.path)]
+
+
+def stamp(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def _land(lake: Lake, given: list[InputFile], now: datetime) -> Delivery:
+    # Numbering rows keeps DuckDB to one thread a file, so files are read side by side.
+    workers = lake.home.bulk_config()["threads"]
+    with (
+        landing.connect(lake) as con,
+        tempfile.TemporaryDirectory(dir=lake.home.scratch, ignore_cleanup_errors=True) as folder,
+        ThreadPoolExecutor(workers) as pool,
+    ):
+        scratch = Path(folder)
+        unpacked = pool.map(lambda file: _unpack(lake, file, scratch), given)
+        members = [member for group in unpacked for member in group]
+        for _, source in members:
+            source.number = lake.new_source_number()
+        jobs = [(file, source) for file, source in members if file]
+        jobs.sort(key=lambda job: -job[0].path.stat().st_size)
+        list(pool.map(lambda job: _land_file(con, lake, job[0], job[1], scratch), jobs))
+    return lake.open_delivery([source for _, source in members], now)
+
+
+def _unpack(lake: Lake, file: InputFile, scratch: Path) -> list[tuple[InputFile | None, Source]]:
+    path = file.path.absolute()
+    is_in_inbox = path.is_relative_to(lake.home.inbox)
+    origin = (path.relative_to(lake.home.root) if is_in_inbox else path).as_posix()
+    whole = Source(file.name, origin, stamp(file.path))
+    with _noting_failure(whole):
+        if members := unpacking.unpack(file, scratch):
+            return [(member, Source(member.name, origin, whole.stamp)) for member in members]
+        raise NotOursError("nothing in it")
+    return [(None, whole)]
+
+
+def _land_file(
+    con: duck.Connection, lake: Lake, file: InputFile, source: Source, scratch: Path
+) -> None:
+    with con.cursor() as cursor, _noting_failure(source):
+        landing.land(cursor, lake, files.read(cursor, file, scratch), source)
+
+
+@contextmanager
+def _noting_failure(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except NotOursError as error:
+        source.skipped = str(error)
+    except UnreadableError as error:
+        source.refusal = str(error)
+    except UnicodeError:
+        source.refusal = "its text is not UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
+    except (duckdb.InvalidInputException, duckdb.ConversionException):
+        # DuckDB's own message can quote a row.
+        source.refusal = (
+            f"it is damaged, or has a row past the limit of {MAX_ROW_BYTES // 10**6} MB. "
+            "Export it again."
+        )
+    if source.refusal and not source.table and (named := table_named(source.name)):
+        source.table = named.name

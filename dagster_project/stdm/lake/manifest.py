@@ -1,0 +1,118 @@
+"""What the lake records about itself. These classes are its stored format."""
+
+from datetime import date, datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from stdm.catalog import Layer
+from stdm.stored import Document
+
+UNDATED = "undated"
+ASIDE = "aside"
+
+
+class Part(Struct, frozen=True, omit_defaults=True):
+    """One Parquet file. It is never edited."""
+
+    table: str
+    day: str
+    """The UTC date of its rows' event time, `UNDATED`, or `ASIDE` for unreadable rows."""
+    path: str
+    """Relative to the lake."""
+    rows: int
+    bytes: int
+    extraction: int
+    """The version of the extraction that wrote its text-free columns."""
+    landed_on: date
+    newest: datetime | None = None
+    """The latest event time in it."""
+    first_batch: int = 0
+    batch: int = 0
+    """Its rows were admitted from `first_batch` to `batch`; 0 while they are pending."""
+    has_text: bool = True
+
+
+class Source(Struct, omit_defaults=True):
+    """One file, or one pulled window, of a delivery."""
+
+    name: str
+    origin: str = ""
+    """The file on disk that it came from, which may be an archive. Relative when in the inbox."""
+    stamp: str = ""
+    """The size and modification time of that file."""
+    number: int = 0
+    """Its rows' `_source`."""
+    table: str | None = None
+    layer: Layer = Layer.DMO
+    headers: dict[str, str] = {}
+    """The catalog columns that it has, each with its header there."""
+    rows: int = 0
+    new_rows: int = 0
+    set_aside: int = 0
+    refusal: str | None = None
+    skipped: str | None = None
+    parts: list[Part] = []
+    """Its pending files. Admission moves them to the manifest's own list."""
+
+
+class Verdict(StrEnum):
+    PASSED = "passed"
+    NOT_CHECKED = "not checked"
+    WARNED = "warned"
+    BLOCKED = "blocked"
+
+
+class Check(Struct, frozen=True, omit_defaults=True):
+    """What one rule of the guard found in one table. It holds names and counts, never a cell."""
+
+    rule: str
+    table: str | None
+    verdict: Verdict
+    column: str | None = None
+    odd_rows: int = 0
+    rows: int = 0
+    message: str = ""
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    PASSED = "passed"
+    HELD = "held"
+    ADMITTED = "admitted"
+    REPLACED = "replaced"
+    DISCARDED = "discarded"
+
+
+class Delivery(Document, kw_only=True):
+    """What one run brought. It is admitted whole or held whole."""
+
+    number: int
+    landed_at: datetime
+    sources: list[Source]
+    status: Status = Status.PENDING
+    checks: list[Check] = []
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for source in self.sources for part in source.parts]
+
+    def messages(self, verdict: Verdict) -> list[str]:
+        return [check.message for check in self.checks if check.verdict is verdict]
+
+
+class Manifest(Document, kw_only=True):
+    hash_key: str
+    """Keys the hashes that stand in for text, so that a guess at a value cannot be tried."""
+    parts: list[Part] = []
+    batches: list[str] = []
+    """A random token for each change of content. A warehouse names the last that it holds."""
+    open_deliveries: list[Delivery] = []
+    """Pending, passed or held. A settled delivery moves to its own file in `deliveries/`."""
+    delivery_count: int = 0
+    source_count: int = 0
+    """Numbers each landed file. Of two conflicting values, the higher number's wins."""
+    forgotten_revision: int = 0
+    """The revision of the forgotten ids that the files are free of."""
+    inbox: dict[str, str] = {}
+    """The stamp of each inbox file that needs no second look."""

@@ -1,0 +1,162 @@
+"""The lake's folder: reading its manifest, committing a new one, and the one way to write rows."""
+
+import secrets
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from stdm import atomic, duck, stored
+from stdm.catalog import TABLES, Table
+from stdm.errors import StdmError
+from stdm.home import Home
+from stdm.lake import extraction, schema
+from stdm.lake.manifest import ASIDE, Delivery, Manifest, Part, Source, Status
+
+_PARQUET = "format parquet, compression zstd, compression_level 1, row_group_size_bytes '32MB'"
+
+
+@dataclass
+class Lake:
+    """Changes to `manifest` are invisible, and new files are litter, until `commit`."""
+
+    home: Home
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, home: Home) -> "Lake":
+        path = home.lake / "manifest.json"
+        if path.exists():
+            return cls(home, stored.load(path, Manifest))
+        if any(home.lake.glob("*/*/*.parquet")):
+            raise StdmError(f"{path} is missing. Restore the home from a backup.")
+        return cls(home, Manifest(hash_key=secrets.token_hex(16)))
+
+    def commit(self) -> None:
+        stored.save(self.home.lake / "manifest.json", self.manifest)
+
+    def connect(self) -> duck.Connection:
+        """A connection for moving rows. The caller holds the home's lock."""
+        con = duck.connect(config=self.home.bulk_config())
+        con.execute("set global partitioned_write_flush_threshold = 4096")
+        extraction.install(con, self.manifest.hash_key)
+        return con
+
+    def parts(self, table: Table) -> list[Part]:
+        """The files of a table's admitted rows."""
+        return [p for p in self.manifest.parts if p.table == table.name and p.day != ASIDE]
+
+    def all_parts(self) -> list[Part]:
+        """Admitted, set aside, pending and held."""
+        waiting = (part for delivery in self.manifest.open_deliveries for part in delivery.parts)
+        return [*self.manifest.parts, *waiting]
+
+    def scan(self, table: Table, parts: Iterable[Part], *, with_path: bool = False) -> str:
+        """A relation of every version of every row in `parts`. `_path` tells a row's file."""
+        return schema.scan(table, [self.path(part) for part in parts], with_path=with_path)
+
+    def holding(
+        self, con: duck.Connection, table: Table, parts: list[Part], condition: str
+    ) -> list[Part]:
+        """Those of `parts` that have a row that meets the condition."""
+        if not parts:
+            return []
+        rows = self.scan(table, parts, with_path=True)
+        paths = set(duck.values(con, f"select distinct _path from {rows} where {condition}"))
+        return [part for part in parts if str(self.path(part)) in paths]
+
+    def path(self, part: Part) -> Path:
+        return self.home.lake / part.path
+
+    def new_batch(self) -> int:
+        self.manifest.batches.append(secrets.token_hex(4))
+        return len(self.manifest.batches)
+
+    def new_source_number(self) -> int:
+        self.manifest.source_count += 1
+        return self.manifest.source_count
+
+    def open_delivery(self, sources: list[Source], now: datetime) -> Delivery:
+        self.manifest.delivery_count += 1
+        delivery = Delivery(number=self.manifest.delivery_count, landed_at=now, sources=sources)
+        self.manifest.open_deliveries.append(delivery)
+        return delivery
+
+    def write(self, con: duck.Connection, table: Table, query: str) -> list[Part]:
+        """Write rows, each to the day that its `_day` column names."""
+        draft = self.home.scratch / uuid.uuid4().hex
+        options = f"{_PARQUET}, partition_by (_day), return_stats"
+        written = duck.records(con, f"copy ({query}) to {duck.literal(draft)} ({options})")
+        parts = [self._adopt(table, file["partition_keys"]["_day"], file) for file in written]
+        shutil.rmtree(draft, ignore_errors=True)
+        return sorted(parts, key=lambda part: part.day)
+
+    def rewrite(self, con: duck.Connection, parts: list[Part], query: str) -> list[Part]:
+        """Write the rows that `query` makes of `parts`, all of one table and day, as a new file."""
+        first = parts[0]
+        dated = f"select *, {duck.literal(first.day)} as _day from ({query})"
+        return [
+            replace(
+                written,
+                landed_on=min(part.landed_on for part in parts),
+                first_batch=min(part.first_batch for part in parts),
+                batch=max(part.batch for part in parts),
+                extraction=min(part.extraction for part in parts),
+                has_text=any(part.has_text for part in parts),
+            )
+            for written in self.write(con, TABLES[first.table], dated)
+        ]
+
+    def swap(self, old: Iterable[Part], new: list[Part]) -> None:
+        """List `new` wherever `old` is listed."""
+        gone = {part.path for part in old}
+        sources = (s for delivery in self.manifest.open_deliveries for s in delivery.sources)
+        for listed in (self.manifest.parts, *(source.parts for source in sources)):
+            if any(part.path in gone for part in listed):
+                listed[:] = [part for part in listed if part.path not in gone] + new
+
+    def settle(self, delivery: Delivery, status: Status) -> None:
+        """Close a delivery. Pending files that it still lists are let go."""
+        delivery.status = status
+        for source in delivery.sources:
+            source.parts = []
+        stored.save(self.home.lake / "deliveries" / f"{delivery.number:08}.json", delivery)
+        self.manifest.open_deliveries.remove(delivery)
+
+    def deliveries(self) -> Iterator[Delivery]:
+        """Every delivery, the newest first."""
+        still_open = {delivery.number: delivery for delivery in self.manifest.open_deliveries}
+        for number in range(self.manifest.delivery_count, 0, -1):
+            record = self.home.lake / "deliveries" / f"{number:08}.json"
+            yield still_open.get(number) or stored.load(record, Delivery)
+
+    def sweep(self) -> None:
+        """Delete the files that the manifest does not list. Call it only after `commit`."""
+        listed = {self.path(part) for part in self.all_parts()}
+        for table in TABLES:
+            for path in (self.home.lake / table).glob("*/*.parquet"):
+                if path not in listed:
+                    path.unlink()
+
+    def _adopt(self, table: Table, day: str, file: dict[str, Any]) -> Part:
+        relative = f"{table.name}/{day}/{uuid.uuid4().hex}.parquet"
+        target = self.home.lake / relative
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(file["filename"], target)
+        atomic.flush(target)
+        newest = file["column_statistics"][duck.identifier(table.time)].get("max")
+        return Part(
+            table.name,
+            day,
+            relative,
+            rows=file["count"],
+            bytes=file["file_size_bytes"],
+            extraction=extraction.VERSION,
+            landed_on=datetime.now(UTC).date(),
+            newest=datetime.fromisoformat(newest).replace(tzinfo=UTC) if newest else None,
+        )

@@ -1,0 +1,34 @@
+"""What every source hands to the lake."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from stdm.catalog.recognise import Match
+
+MAX_ROW_BYTES = 32_000_000
+
+
+@dataclass(frozen=True)
+class Extract:
+    """The rows of one table, as a query that DuckDB can stream."""
+
+    match: Match
+    headers: list[str]
+    query: str
+    """Gives one text column for each header, named c0, c1 and so on, in the source's row order."""
+    typed_times: frozenset[int] = frozenset()
+    """The positions of columns that are timestamps already, not text."""
+    promised_rows: int | None = None
+    """How many rows the source says that there are."""
+    may_be_cut: bool = False
+    """Nothing marks the end of the last row."""
+    tidy: Callable[[], "Extract"] | None = None
+    """A slower, more forgiving reading, for when DuckDB cannot parse `query`'s file."""
+
+
+class UnreadableError(Exception):
+    """A file cannot be read. The text gives the cause and the mend, and quotes no cell."""
+
+
+class NotOursError(Exception):
+    """A file plainly holds nothing for us. The text says why."""

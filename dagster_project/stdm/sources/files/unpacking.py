@@ -1,0 +1,108 @@
+"""Turning archives and workbooks into plain files."""
+
+import gzip
+import uuid
+import zipfile
+import zlib
+from datetime import datetime
+from io import BufferedIOBase
+from pathlib import Path
+from typing import IO
+
+from stdm.sources.extract import UnreadableError
+from stdm.sources.files import delimited
+from stdm.sources.files.finding import InputFile, is_clutter
+
+MAX_EXPANSION = 500
+FREE_EXPANSION_BYTES = 256_000_000
+MAX_NESTING = 3
+_CHUNK_BYTES = 1 << 20
+
+
+def unpack(file: InputFile, scratch: Path) -> list[InputFile]:
+    """The plain files in `file`, written to `scratch`; or `file` itself when it is plain."""
+    try:
+        return _Unpacker(scratch, file.path.stat().st_size).unpack(file, depth=0)
+    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise UnreadableError("it is cut short or damaged. Export or copy it again.") from error
+
+
+class _Unpacker:
+    def __init__(self, scratch: Path, packed_bytes: int) -> None:
+        self._scratch = scratch
+        self._room = max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed_bytes)
+
+    def unpack(self, file: InputFile, depth: int) -> list[InputFile]:
+        opener = {".gz": self._gunzip, ".zip": self._unzip, ".xlsx": self._sheets}.get(file.suffix)
+        if opener is None:
+            return [file]
+        if depth == MAX_NESTING:
+            raise UnreadableError(f"it nests more than {MAX_NESTING} archives. Unpack it first.")
+        return [plain for member in opener(file) for plain in self.unpack(member, depth + 1)]
+
+    def _gunzip(self, file: InputFile) -> list[InputFile]:
+        with gzip.open(file.path) as packed:
+            return [InputFile.at(self._copy(packed), file.name[: -len(".gz")])]
+
+    def _unzip(self, file: InputFile) -> list[InputFile]:
+        members = []
+        with zipfile.ZipFile(file.path) as archive:
+            self._require_room(sum(entry.file_size for entry in archive.infolist()))
+            for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
+                if entry.is_dir() or any(map(is_clutter, Path(entry.filename).parts)):
+                    continue
+                try:
+                    packed = archive.open(entry)
+                except RuntimeError as error:
+                    raise UnreadableError(
+                        "it has a password or an unusual compression. Unpack it first."
+                    ) from error
+                with packed:
+                    members.append(
+                        InputFile.at(self._copy(packed), f"{file.name}/{entry.filename}")
+                    )
+        return members
+
+    def _sheets(self, file: InputFile) -> list[InputFile]:
+        from python_calamine import CalamineError, CalamineWorkbook
+
+        with zipfile.ZipFile(file.path) as archive:
+            self._require_room(sum(entry.file_size for entry in archive.infolist()))
+        sheets = []
+        try:
+            with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+                for title in book.sheet_names:
+                    if rows := book.get_sheet_by_name(title).to_python():
+                        path = self._new_path()
+                        delimited.write(path, (list(map(_cell_text, row)) for row in rows))
+                        sheets.append(InputFile(f"{file.name} [{title}]", path, ".csv"))
+        except CalamineError as error:
+            raise UnreadableError("it is not a workbook that opens. Save it again.") from error
+        return sheets
+
+    def _copy(self, packed: IO[bytes] | BufferedIOBase) -> Path:
+        path = self._new_path()
+        with path.open("wb") as plain:
+            while chunk := packed.read(_CHUNK_BYTES):
+                self._require_room(len(chunk))
+                self._room -= plain.write(chunk)
+        return path
+
+    def _require_room(self, size: int) -> None:
+        if size > self._room:
+            raise UnreadableError(
+                f"it expands past the limit of {MAX_EXPANSION} times its size. "
+                "If it is a real export, unpack it first."
+            )
+
+    def _new_path(self) -> Path:
+        return self._scratch / uuid.uuid4().hex
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, datetime):
+        # Seconds are left out where there are none, so that times cut to minutes show as such.
+        return cell.isoformat(timespec="auto" if cell.second or cell.microsecond else "minutes")
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return str(cell)

@@ -1,0 +1,41 @@
+"""The JSON documents of the lake and of `state/`, each stamped with the format's version."""
+
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from stdm import atomic
+from stdm.errors import StdmError
+
+FORMAT_VERSION = 1
+
+
+class Document(msgspec.Struct, kw_only=True):
+    format_version: int = FORMAT_VERSION
+
+
+D = TypeVar("D", bound=Document)
+
+
+def load(path: Path, kind: type[D]) -> D:
+    content = path.read_bytes()
+    try:
+        version = msgspec.json.decode(content, type=Document).format_version
+        if version > FORMAT_VERSION:
+            raise StdmError(
+                f"{path} was written by a newer stdm (format {version}; this one reads up to "
+                f"{FORMAT_VERSION}). Upgrade stdm. Nothing was changed."
+            )
+        return msgspec.json.decode(content, type=kind)
+    except msgspec.DecodeError as error:
+        raise StdmError(f"{path} is damaged ({error}). Restore the home from a backup.") from error
+
+
+def load_or_new(path: Path, kind: type[D]) -> D:
+    return load(path, kind) if path.exists() else kind()
+
+
+def save(path: Path, document: Document) -> None:
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    atomic.write(path, msgspec.json.encode(document))

@@ -1,0 +1,100 @@
+"""Building in a copy of the warehouse, and publishing it. The caller holds the home's lock."""
+
+import shutil
+from dataclasses import dataclass
+from datetime import datetime
+
+import msgspec
+
+from stdm import atomic, duck
+from stdm.lake.forgetting import Forgotten
+from stdm.lake.store import Lake
+from stdm.warehouse import headline, reader
+from stdm.warehouse.project import NodeResult, Project
+from stdm.warehouse.reader import BUILD_TABLE, Build
+from stdm.warehouse.scope import UNIT_DAYS, Scope
+
+_BUILD = ("build", "--exclude-resource-type", "unit_test")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A finished dbt build that nobody reads yet."""
+
+    results: list[NodeResult]
+    unit_count: int
+    previous: Build | None
+    rebuilt_because: str | None
+    record: Build | None
+    """None when a model or a test failed."""
+
+
+def build(project: Project, lake: Lake, as_of: datetime, *, from_nothing: bool = False) -> Draft:
+    previous = reader.published(lake.home)
+    reason = "you asked" if from_nothing else _reason_to_rebuild(project, lake, previous)
+    base = None if reason else previous
+    forgotten = Forgotten.load(lake.home)
+    has_forgotten = base is not None and base.forgotten_revision != forgotten.revision
+    project.draft.unlink(missing_ok=True)
+    if base:
+        shutil.copyfile(lake.home.warehouse, project.draft)
+
+    with project.connect() as con:
+        scope = Scope(con, lake, base.batch if base else 0)
+        if base:
+            now = f"{duck.literal(as_of.isoformat())}::timestamptz::timestamp"
+            scope.touch(
+                f"select unit_id from fct_sessions where is_ended <> (times_out_at <= {now})"
+            )
+        if has_forgotten:
+            digests = duck.text_list(d for listed in forgotten.digests.values() for d in listed)
+            scope.touch(
+                f"select unit_id from {UNIT_DAYS} where md5(unit_id) in (select unnest({digests}))"
+            )
+        unit_count = scope.open(as_of)
+        results = project.run(_BUILD)
+        if any(result.has_failed for result in results):
+            return Draft(results, unit_count, previous, reason, None)
+        batches = lake.manifest.batches
+        record = Build(
+            as_of,
+            len(batches),
+            batches[-1] if batches else "",
+            forgotten.revision,
+            project.fingerprint(),
+            headline.read(con),
+        )
+        stored = duck.literal(msgspec.json.encode(record).decode())
+        con.execute(f"create or replace table {BUILD_TABLE} as select {stored} as record")
+        con.execute("checkpoint")
+    if has_forgotten:
+        _copy_afresh(project)
+    return Draft(results, unit_count, previous, reason, record)
+
+
+def publish(project: Project) -> None:
+    atomic.replace(project.draft, project.home.warehouse)
+
+
+def _reason_to_rebuild(project: Project, lake: Lake, previous: Build | None) -> str | None:
+    if previous is None:
+        return "the warehouse could not be read" if lake.home.warehouse.exists() else None
+    tokens = ["", *lake.manifest.batches]
+    if tokens[previous.batch : previous.batch + 1] != [previous.batch_token]:
+        return "the warehouse was built from another lake"
+    changed = [
+        name.replace("_", " ")
+        for name, value in project.fingerprint().items()
+        if previous.fingerprint.get(name) != value
+    ]
+    return f"the {' and '.join(changed)} changed" if changed else None
+
+
+def _copy_afresh(project: Project) -> None:
+    """A deleted value stays in a DuckDB file's bytes, so erasing takes a new file."""
+    used = project.draft.replace(project.draft.with_name("used.duckdb"))
+    with project.connect() as con:
+        con.execute(f"attach {duck.literal(used)} as used (read_only)")
+        con.execute(f"copy from database used to {project.draft.stem}")
+        con.execute("checkpoint")
+    used.unlink()

@@ -1,0 +1,121 @@
+"""The dbt project, run in this process."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from stdm import atomic, duck
+from stdm.errors import StdmError
+from stdm.home import Home
+from stdm.lake import extraction
+
+if TYPE_CHECKING:
+    from dbt.cli.main import dbtRunnerResult
+    from dbt.contracts.graph.manifest import Manifest
+
+_PACKAGE = Path(__file__).parents[1]
+# The wheel carries the project inside the package; a checkout has it at its root.
+DIRECTORY = _PACKAGE / "_dbt" if (_PACKAGE / "_dbt").is_dir() else _PACKAGE.parents[1] / "dbt"
+
+# BI tools' drivers lag behind DuckDB, and cannot open its newest format.
+_STORAGE_VERSION = "v1.4.0"
+
+
+@dataclass(frozen=True)
+class NodeResult:
+    """How one model or test went."""
+
+    unique_id: str
+    name: str
+    status: str
+    seconds: float
+    message: str
+
+    @property
+    def has_failed(self) -> bool:
+        return self.status in ("error", "fail")
+
+
+@dataclass(frozen=True)
+class Project:
+    home: Home
+
+    @property
+    def draft(self) -> Path:
+        """The copy of the warehouse that dbt builds in."""
+        return self.home.scratch / self.home.warehouse.name
+
+    def connect(self) -> duck.Connection:
+        """Open the draft. dbt asks for the same settings, and so shares this database."""
+        return duck.connect(self.draft, self._duckdb_config())
+
+    def variables(self) -> dict[str, Any]:
+        settings = self.home.settings
+        return {
+            "time_zone": settings.time_zone,
+            "escalation_actions": sorted(settings.escalation.actions),
+            "escalation_topics": sorted(settings.escalation.topics),
+        }
+
+    def fingerprint(self) -> dict[str, str]:
+        """What decides the marts besides the rows. When it changes, they are rebuilt."""
+        digest = hashlib.sha256(str(extraction.VERSION).encode())
+        for path in sorted([DIRECTORY / "dbt_project.yml", *DIRECTORY.glob("m*s/**/*.*")]):
+            digest.update(path.relative_to(DIRECTORY).as_posix().encode() + path.read_bytes())
+        variables = {name: json.dumps(value) for name, value in self.variables().items()}
+        return {"models": digest.hexdigest()} | variables
+
+    @cached_property
+    def manifest(self) -> "Manifest":
+        from dbt.contracts.graph.manifest import Manifest
+
+        parsed = self._invoke(["parse"], None)
+        if not isinstance(parsed.result, Manifest):
+            raise StdmError(f"dbt could not read the models: {parsed.exception}")
+        return parsed.result
+
+    def run(self, command: Sequence[str]) -> list[NodeResult]:
+        """Run a dbt command on the draft, which the caller holds open."""
+        outcome = self._invoke(command, self.manifest)
+        if outcome.exception:
+            raise StdmError(f"dbt failed: {outcome.exception}") from outcome.exception
+        return [
+            NodeResult(
+                r.node.unique_id, r.node.name, str(r.status), r.execution_time, r.message or ""
+            )
+            for r in getattr(outcome.result, "results", ())
+        ]
+
+    def _duckdb_config(self) -> duck.Config:
+        return self.home.bulk_config() | {"storage_compatibility_version": _STORAGE_VERSION}
+
+    def _invoke(self, command: Sequence[str], manifest: "Manifest | None") -> "dbtRunnerResult":
+        from dbt.cli.main import dbtRunner
+
+        folder = self.home.cache / "dbt"
+        folder.mkdir(parents=True, exist_ok=True)
+        target = {
+            "type": "duckdb",
+            "path": str(self.draft),
+            "config_options": self._duckdb_config(),
+            "keep_open": False,
+        }
+        profile = {"stdm": {"target": "home", "outputs": {"home": target}}}
+        atomic.write(folder / "profiles.yml", json.dumps(profile).encode())
+        options = {
+            "--project-dir": DIRECTORY,
+            "--profiles-dir": folder,
+            "--target": "home",
+            "--target-path": folder / "target",
+            "--log-path": self.home.logs,
+            "--log-level": "none",
+            "--log-level-file": "info",
+            "--vars": json.dumps(self.variables()),
+        }
+        arguments = [str(item) for pair in options.items() for item in pair]
+        switches = ["--no-write-json", "--no-send-anonymous-usage-stats", "--no-use-colors-file"]
+        return dbtRunner(manifest=manifest).invoke([*command, *arguments, *switches])

@@ -1,0 +1,52 @@
+"""The one way to read the published marts. It imports nothing heavy, and never blocks a run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+import duckdb
+import msgspec
+
+from stdm import duck
+from stdm.errors import UsageError
+from stdm.home import Home
+
+BUILD_TABLE = "_stdm.build"
+
+
+class Build(msgspec.Struct):
+    """What a warehouse file records about the build that made it."""
+
+    as_of: datetime
+    batch: int
+    batch_token: str
+    forgotten_revision: int
+    fingerprint: dict[str, str]
+    headline: dict[str, str]
+
+
+@contextmanager
+def marts(home: Home) -> Iterator[duck.Connection]:
+    if not home.warehouse.exists():
+        raise UsageError(
+            f"There is no warehouse in {home.root} yet. Load an export with `stdm run PATH`, "
+            "or name another home with --home."
+        )
+    # Attached, not opened: DuckDB would hand a second opener in this process the replaced file.
+    with duck.connect() as con:
+        con.execute("set temp_directory = ''")
+        con.execute(
+            f"attach {duck.literal(home.warehouse)} as warehouse (read_only); use warehouse"
+        )
+        yield con
+
+
+def published(home: Home) -> Build | None:
+    """The published build, or None when there is none that can be built upon."""
+    if not home.warehouse.exists():
+        return None
+    try:
+        with marts(home) as con:
+            return msgspec.json.decode(duck.scalar(con, f"from {BUILD_TABLE}"), type=Build)
+    except (duckdb.IOException, duckdb.CatalogException, msgspec.DecodeError):
+        return None

@@ -1,0 +1,41 @@
+import shutil
+
+import pytest
+from filelock import FileLock
+
+from stdm.home import Home
+from tests.support import SAMPLE, run
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory, worker_id):
+    """Gives a folder that `fill` has filled once for all of pytest's workers."""
+    base = tmp_path_factory.getbasetemp()
+    common = base if worker_id == "master" else base.parent
+
+    def folder(name, fill):
+        with FileLock(common / f"{name}.lock"):
+            if not (common / f"{name}.done").exists():
+                shutil.rmtree(common / name, ignore_errors=True)
+                fill(common / name)
+                (common / f"{name}.done").touch()
+        return common / name
+
+    return folder
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "home")
+
+
+@pytest.fixture(scope="session")
+def sample_home(once):
+    """data/sample, built. Only read it; `built_home` is a copy to change."""
+    return Home(once("sample-home", lambda root: run(Home(root), SAMPLE)))
+
+
+@pytest.fixture
+def built_home(sample_home, home):
+    shutil.copytree(sample_home.root, home.root)
+    return home

@@ -1,0 +1,125 @@
+"""Ways to drive the product and to look at what it made, shared by all tests."""
+
+import io
+import json
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from stdm import cli, duck
+from stdm.catalog import TABLES
+from stdm.home import Home
+from stdm.lake import merging
+from stdm.lake.store import Lake
+from stdm.pipeline import Request, Run
+from stdm.sample import write_table
+from stdm.warehouse import reader
+from stdm.warehouse.project import Project
+
+ROOT = Path(__file__).parents[1]
+SAMPLE = ROOT / "data" / "sample"
+SAMPLE_NOW = "2026-10-08T06:00:00Z"
+
+
+def shared(relative):
+    """A path among the public data beside the checkout. Skips the test where there is none."""
+    path = ROOT.parent / "shared" / relative
+    if not path.exists():
+        pytest.skip(f"the public data file {relative} is not beside this checkout")
+    return path
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+def stdm(home, *arguments):
+    """The command, in this process. One that builds takes seconds, so use those sparingly."""
+    out, err = io.StringIO(), io.StringIO()
+    argv = ["stdm", *map(str, arguments), "--home", str(home.root)]
+    with (
+        mock.patch.object(sys, "argv", argv),
+        redirect_stdout(out),
+        redirect_stderr(err),
+        pytest.raises(SystemExit) as stopped,
+    ):
+        cli.main()
+    return Result(stopped.value.code or 0, out.getvalue(), err.getvalue())
+
+
+def run(home, *paths, as_of=SAMPLE_NOW):
+    """`stdm run`, which must succeed."""
+    result = stdm(home, "run", *paths, "--as-of", as_of)
+    assert result.status == 0, result.err
+    return result
+
+
+def deliver(home, *paths, as_of=None):
+    """Land, guard and admit, without the build. Raises DataRefusedError as a run would."""
+    with Run.begin(Project(Home(home.root)), Request(paths, as_of)) as stages:
+        stages.land()
+        judged = stages.guard()
+        stages.admit()
+    return judged
+
+
+def export(folder, tables, **options):
+    """Write rows, given by table name, as a folder of CSV files."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, rows in tables.items():
+        if rows:
+            write_table(TABLES[name], rows, folder / f"{TABLES[name].dmo}.csv", **options)
+    return folder
+
+
+def rows_by_table(conversations):
+    tables = {}
+    for conversation in conversations:
+        for name, rows in conversation.rows.items():
+            tables.setdefault(name, []).extend(rows)
+    return tables
+
+
+def lake_rows(home, name, *columns):
+    """A table's admitted rows, one for each key, with values as the org holds them."""
+    lake, table = Lake.open(home), TABLES[name]
+    names = list(columns or (column.name for column in table.columns))
+    latest = merging.latest(table, lake.scan(table, lake.parts(table)), names)
+    with duck.connect() as con:
+        return duck.records(con, f"select * exclude (_key) from ({latest}) order by all")
+
+
+def query(home, sql):
+    with reader.marts(home) as con:
+        return duck.records(con, sql)
+
+
+def marts(home):
+    """Every mart that follows from the rows alone, in a fixed order."""
+    with reader.marts(home) as con:
+        names = duck.values(con, "show tables")
+        return {name: con.execute(f"from {name} order by all").fetchall() for name in names}
+
+
+def files_holding(folder, text):
+    """The files under a folder that hold the text, in their bytes or in Parquet's rows."""
+    found = []
+    with duck.connect() as con:
+        for path in filter(Path.is_file, folder.rglob("*")):
+            content = path.read_bytes()
+            if path.suffix == ".parquet":
+                content += repr(con.read_parquet(str(path)).fetchall()).encode()
+            if text.encode() in content:
+                found.append(path)
+    return found
