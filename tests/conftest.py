@@ -1,10 +1,11 @@
+import itertools
 import shutil
 
 import pytest
 from filelock import FileLock
 
 from stdm.home import Home
-from tests.support import SAMPLE, run
+from tests.support import SAMPLE, deliver, export, run
 
 
 @pytest.fixture(scope="session")
@@ -39,3 +40,14 @@ def sample_home(once):
 def built_home(sample_home, home):
     shutil.copytree(sample_home.root, home.root)
     return home
+
+
+@pytest.fixture
+def give(home, tmp_path):
+    """Delivers rows, given by table name, to `home` as far as the lake."""
+    numbers = itertools.count()
+
+    def deliver_rows(without=(), **tables):
+        return deliver(home, export(tmp_path / f"given-{next(numbers)}", tables, without=without))
+
+    return deliver_rows

@@ -125,7 +125,7 @@ class Run:
             log.info(
                 "Published %s: %s recomputed",
                 self.home.warehouse,
-                count(draft.unit_count, "session"),
+                count(draft.session_count, "session"),
             )
             if draft.rebuilt_because and draft.previous:
                 moves = headline.moves(draft.previous.headline, draft.record.headline)

@@ -26,7 +26,8 @@ def merged(table: Table, versions: str, names: list[str]) -> str:
     cells = []
     for name in names:
         has_value = schema.is_filled(table[follows.get(name, name)])
-        rank = f"{schema.LANDED_ORDER} + if({has_value}, 1::bigint << 62, 0)"
+        worth = f'if({has_value}, 2, ("{name}" is not null)::int)'
+        rank = f"({worth}::bigint << 61) + {schema.LANDED_ORDER}"
         cells.append(f"arg_max_null({duck.identifier(name)}, {rank}) as {duck.identifier(name)}")
     columns = ", ".join(["any_value(_key) as _key", *cells])
     return f"select {columns} from {versions} as versions group by {schema.key(table)}"

@@ -22,7 +22,7 @@ class Draft:
     """A finished dbt build that nobody reads yet."""
 
     results: list[NodeResult]
-    unit_count: int
+    session_count: int
     previous: Build | None
     rebuilt_because: str | None
     record: Build | None
@@ -51,10 +51,11 @@ def build(project: Project, lake: Lake, as_of: datetime, *, from_nothing: bool =
             scope.touch(
                 f"select unit_id from {UNIT_DAYS} where md5(unit_id) in (select unnest({digests}))"
             )
-        unit_count = scope.open(as_of)
+        scope.open(as_of)
+        session_count = scope.session_count()
         results = project.run(_BUILD)
         if any(result.has_failed for result in results):
-            return Draft(results, unit_count, previous, reason, None)
+            return Draft(results, session_count, previous, reason, None)
         batches = lake.manifest.batches
         record = Build(
             as_of,
@@ -69,7 +70,7 @@ def build(project: Project, lake: Lake, as_of: datetime, *, from_nothing: bool =
         con.execute("checkpoint")
     if has_forgotten:
         _copy_afresh(project)
-    return Draft(results, unit_count, previous, reason, record)
+    return Draft(results, session_count, previous, reason, record)
 
 
 def publish(project: Project) -> None:

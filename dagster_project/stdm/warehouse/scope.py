@@ -41,8 +41,8 @@ class Scope:
         """Recompute the units that this query selects."""
         self.con.execute(f"insert into {UNITS} ({units}) except (from {UNITS})")
 
-    def open(self, as_of: datetime) -> int:
-        """Add the units that new rows touch, define dbt's sources, and count the units."""
+    def open(self, as_of: datetime) -> None:
+        """Add the units that new rows touch, and define dbt's sources."""
         new_days = {p.day for t in TABLES.values() for p in self.lake.parts(t) if self._is_new(p)}
         # A session that crosses midnight is the usual reason to widen, so start wide enough.
         wanted = {UNDATED} | _with_neighbours(new_days) | self._days_of_units()
@@ -53,7 +53,12 @@ class Scope:
             self._route(window)
             wanted = self._days_of_units() | self._days_of_missing_rows(window)
         self._define_sources(as_of)
-        return int(duck.scalar(self.con, f"select count(*) from {UNITS}"))
+
+    def session_count(self) -> int:
+        sessions = f"select distinct unit_id from {SIGHTINGS} where not is_waiting"
+        return int(
+            duck.scalar(self.con, f"select count(*) from ({sessions} intersect from {UNITS})")
+        )
 
     def _is_new(self, part: Part) -> bool:
         return part.batch > self.built_batch

@@ -1,0 +1,71 @@
+import html
+import json
+
+import pytest
+
+from stdm import duck
+from stdm.lake import extraction
+
+
+@pytest.fixture(scope="module")
+def call():
+    with duck.connect() as con:
+        extraction.install(con, "key")
+        yield lambda expression, cell: con.execute(
+            f"select {expression} from (select ?::varchar as cell)", [cell]
+        ).fetchall()[0][0]
+
+
+@pytest.mark.parametrize(
+    ("message", "masked"),
+    [
+        ("No contact for zoë.o+x@mail.example.com.", "No contact for <email>."),
+        ("Card 4111 1111 1111 1111 declined", "Card <card> declined"),
+        ("Card 3782-822463-10005, or 4111111111111111", "Card <card>, or <card>"),
+        ("Call (415) 555-0123 or 415.555.0124", "Call <phone> or <phone>"),
+        ("Call +44 20 7946 0958, 555-0123, 4155550123", "Call <phone>, <phone>, <phone>"),
+        ("Timed out after 30000 ms on 2026-10-06 05:00:01", None),
+        ("Row 0035e000001234567A in 01234567-1234-5678-9012-123456789012", None),
+    ],
+)
+def test_personal_details_in_an_error_are_masked_and_nothing_else(call, message, masked):
+    assert call("masked(cell)", message) == (masked or message)
+
+
+FAILED = {
+    "actionResponse": {
+        "__action_execution_status__": "Error",
+        "message": "Sorry, Dana",
+        "errors": [{"statusCode": 400, "message": "No order for a@example.com"}],
+    }
+}
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [
+        json.dumps(FAILED),
+        json.dumps(FAILED, indent=2, separators=(",", " : ")),
+        repr(FAILED),
+        html.escape(json.dumps(FAILED)),
+        json.dumps({"result": json.dumps(FAILED)}),
+    ],
+)
+def test_a_failure_is_read_from_a_payload_however_it_is_written(call, payload):
+    assert call("action_status(plain(cell))", payload) == "error"
+    assert call("failure_message(plain(cell))", payload) == "No order for <email>"
+
+
+@pytest.mark.parametrize(
+    ("payload", "status"),
+    [
+        ('{"mgr.tool.status":"error","message":"Sorry, Dana"}', "error"),
+        ('{ "historyEntryType" : "ACTION_ERROR_RESPONSE" }', "error"),
+        ('{ "historyEntryType" : "ACTION_SUCCESS_RESPONSE", "error": "none" }', "success"),
+        ('{"answer":"See ACTION_ERROR_RESPONSE in the manual"}', None),
+        ('{"__action_execution_status__":null}', None),
+    ],
+)
+def test_a_status_is_read_without_taking_other_text_for_an_error(call, payload, status):
+    assert call("action_status(cell)", payload) == status
+    assert call("failure_message(cell)", payload) is None

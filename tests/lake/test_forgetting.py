@@ -1,0 +1,76 @@
+import pytest
+
+from stdm.errors import DataRefusedError
+from stdm.sample import SMALL_RECIPE, generate
+from tests.rows import step, turn
+from tests.support import SAMPLE, deliver, files_holding, lake_rows, query, stdm
+
+
+def keys(home, name, column):
+    return [row[column] for row in lake_rows(home, name, column)]
+
+
+def test_a_forgotten_session_leaves_every_byte_and_stays_gone(built_home):
+    org = list(generate(SMALL_RECIPE))
+    target = max(org, key=lambda conversation: len(conversation.truth.turns))
+    ids = [target.truth.session.session_id, target.rows["steps"][0]["step_id"]]
+    assert files_holding(built_home.root, ids[1])
+
+    result = stdm(built_home, "forget", "--session", ids[0], "--yes")
+    assert result.status == 0
+    assert f"the source file {SAMPLE.as_posix()}" in result.err
+    assert query(built_home, "select sum(session_count) as n from agg_agent_daily") == [
+        {"n": len(org) - 1}
+    ]
+    deliver(built_home, SAMPLE)
+    for each in ids:
+        assert not files_holding(built_home.root, each)
+    assert len(lake_rows(built_home, "sessions")) == len(org) - 1
+
+
+def test_nothing_is_erased_without_consent(home, give):
+    give(interactions=[turn("t1", "s1")])
+    result = stdm(home, "forget", "--session", "s1")
+    assert result.status == 2
+    assert "Found 1 session, with rows: 1 in interactions" in result.err
+    assert keys(home, "interactions", "interaction_id") == ["t1"]
+
+
+def test_a_match_reaches_held_deliveries_and_rows_set_aside(home, give):
+    secret = '{"name": "Zo\\u00eb (VIP)"}'
+    others = [step(f"other-{n}", "t2") for n in range(200)]
+    give(
+        interactions=[turn("t1", "s1"), turn("t2", "s2")],
+        steps=[step("a", "t1"), step("b", "t1", input=secret, ended_at="soon"), *others],
+    )
+    with pytest.raises(DataRefusedError):
+        give(steps=[step("c", "t9", output=secret)], without=["error"])
+    assert len(files_holding(home.root, "(VIP)")) == 2
+
+    assert stdm(home, "forget", "--match", "ZOë (vip)", "--yes").status == 0
+    assert not files_holding(home.root, "(VIP)")
+    assert keys(home, "interactions", "interaction_id") == ["t2"]
+    assert len(keys(home, "steps", "step_id")) == 200
+
+
+def test_a_participant_is_found_by_either_length_of_id(home, give):
+    def user(session, actor):
+        return {"session_id": session, "role": "USER", "actor_id": actor, "agent_name": "Ada"}
+
+    give(
+        participants=[
+            user("s1", "005000000000001"),
+            user("s2", "005000000000001AAA"),
+            user("s3", "005000000000002"),
+        ]
+    )
+    assert stdm(home, "forget", "--participant", "005000000000001AAA", "--yes").status == 0
+    assert keys(home, "participants", "session_id") == ["s3"]
+
+
+def test_rows_that_waited_go_when_their_link_to_a_forgotten_session_arrives(home, give):
+    give(interactions=[turn("t1", "s1")], steps=[step("late", "t2", input="their secret")])
+    stdm(home, "forget", "--session", "s1", "--yes")
+    give(interactions=[turn("t2", "s1"), turn("t3", "s2")])
+    assert not files_holding(home.root, "their secret")
+    assert keys(home, "interactions", "interaction_id") == ["t3"]

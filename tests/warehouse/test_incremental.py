@@ -1,0 +1,73 @@
+import shutil
+from datetime import timedelta
+
+import pytest
+
+from stdm.home import Home
+from stdm.warehouse import project, reader
+from tests.dealing import END, deal, small_org
+from tests.support import SAMPLE_NOW, export, marts, query, run, stdm
+
+
+def test_deliveries_in_any_order_end_in_the_marts_of_one_clean_build(tmp_path):
+    org = small_org(seed=11)
+    clean, dealt = Home(tmp_path / "clean"), Home(tmp_path / "dealt")
+    for each in (clean, dealt):
+        each.create()
+        each.settings_file.write_text('time_zone = "Asia/Kolkata"')
+    run(clean, export(tmp_path / "all", org), as_of=END)
+    for days_before, folder in zip((3, 1, 0), deal(org, tmp_path, seed=11, count=3), strict=True):
+        run(dealt, folder, as_of=END - timedelta(days=days_before))
+    assert len(marts(clean)["fct_sessions"]) == len(org["sessions"])
+    assert marts(dealt) == marts(clean)
+
+
+def test_a_run_with_nothing_new_ends_idle_sessions_and_judges_freshness(built_home):
+    (before,) = query(built_home, "select count(*) as n from fct_sessions where not is_ended")
+    assert before["n"] > 0
+    with reader.marts(built_home) as open_meanwhile:
+        result = run(built_home, as_of="2026-10-20")
+        still_seen = open_meanwhile.sql("select count(*) from fct_sessions where not is_ended")
+        assert still_seen.fetchall() == [(before["n"],)]
+    assert f": {before['n']} session" in result.err
+    assert "stale data" in result.err
+    assert not query(built_home, "from fct_sessions where not is_ended")
+
+
+def test_a_changed_setting_rebuilds_and_says_what_moved(built_home):
+    (top,) = query(built_home, "select mode(topic) as topic from fct_turns")
+    built_home.settings_file.write_text(f'[escalation]\ntopics = ["{top["topic"]}"]')
+    result = run(built_home)
+    assert "Rebuilt because the escalation topics changed. Moved: escalation rate" in result.err
+    assert not query(
+        built_home,
+        "from fct_turns join fct_sessions using (session_id) "
+        f"where topic = '{top['topic']}' and not is_escalated",
+    )
+
+
+def test_dropping_old_text_changes_no_metric_even_after_a_rebuild(built_home, sample_home):
+    built_home.settings_file.write_text("keep_text_days = 0")
+    assert "Dropped the text" in run(built_home).err
+    result = stdm(built_home, "rebuild", "--as-of", SAMPLE_NOW)
+    assert "No headline number moved" in result.err
+    assert marts(built_home) == marts(sample_home)
+
+
+@pytest.fixture
+def models(tmp_path, monkeypatch):
+    """A copy of the dbt project, in use in place of ours, as a new release's would be."""
+    copy = shutil.copytree(project.DIRECTORY, tmp_path / "dbt")
+    monkeypatch.setattr(project, "DIRECTORY", copy)
+    return copy / "models"
+
+
+def test_new_models_that_fail_a_test_publish_nothing(built_home, models):
+    before = built_home.warehouse.read_bytes()
+    with next(models.rglob("fct_errors.sql")).open("a") as model:
+        model.write("cross join (values (1), (2)) as twice (n)\n")
+    result = stdm(built_home, "run")
+    assert result.status == 3
+    assert "fct_errors" in result.err
+    assert "still shows the run of 2026-10-08 06:00 UTC" in result.err
+    assert built_home.warehouse.read_bytes() == before
