@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
 from stdm import duck, last_run
@@ -14,6 +15,7 @@ from stdm.warehouse import reader
 from stdm.wording import count, minute
 
 _MOST_ROWS_NAMED = 5
+_DELIVERIES_SEARCHED = 20
 
 
 class Item(NamedTuple):
@@ -27,7 +29,14 @@ class Item(NamedTuple):
 
 def survey(home: Home, now: datetime) -> list[Item]:
     lake = Lake.open(home)
-    return [*_run(home), *_tables(lake, now), *_checks(lake), *_set_aside(lake), *_waiting(home)]
+    return [
+        *_run(home),
+        *_pull(lake),
+        *_tables(lake, now),
+        *_checks(lake),
+        *_set_aside(lake),
+        *_waiting(home),
+    ]
 
 
 def _run(home: Home) -> Iterator[Item]:
@@ -37,6 +46,14 @@ def _run(home: Home) -> Iterator[Item]:
         note = note.splitlines()[-1] if run.outcome == "refused" else note
         detail = f"Started {minute(run.started_at)}. {note}".strip()
         yield Item("run", "last", run.outcome, detail, time=run.started_at)
+
+
+def _pull(lake: Lake) -> Iterator[Item]:
+    recent = islice(lake.deliveries(), _DELIVERIES_SEARCHED)
+    if last := next((delivery for delivery in recent if delivery.pulled), None):
+        rows = count(sum(source.rows for source in last.sources), "row")
+        detail = f"{rows} on {minute(last.landed_at)}; the org processed {last.rows_processed:,}"
+        yield Item("pull", "last", last.status.value, detail, last.rows_processed, last.landed_at)
 
 
 def _tables(lake: Lake, now: datetime) -> Iterator[Item]:

@@ -2,20 +2,21 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import duckdb
 
-from stdm import last_run
+from stdm import heartbeat, last_run
 from stdm.errors import DataRefusedError, StdmError
 from stdm.freshness import freshness
 from stdm.home import Home
 from stdm.lake import admission, forgetting, intake, upkeep
 from stdm.lake.manifest import Delivery, Status, Verdict
 from stdm.lake.store import Lake
+from stdm.pulling import Pull
 from stdm.quality.guard import guard
 from stdm.warehouse import build, headline, reader
 from stdm.warehouse.build import Draft
@@ -29,11 +30,14 @@ _MOST_LISTED = 10
 
 @dataclass(frozen=True)
 class Request:
-    """What one run is asked to do. With no paths, it looks in the inbox."""
+    """What one run is asked to do. With no paths, it looks in the inbox and the org."""
 
     paths: tuple[Path, ...] = ()
     as_of: datetime | None = None
     lands: bool = True
+    pulls: bool = True
+    days: tuple[date, date] | None = None
+    """The first and last day of a backfill."""
     rebuilds: bool = False
 
 
@@ -45,14 +49,16 @@ class Run:
     request: Request
     lake: Lake
     started_at: datetime
+    pull: Pull
     judged: list[Delivery] = field(default_factory=list)
 
     @classmethod
     @contextmanager
     def begin(cls, project: Project, request: Request) -> Iterator["Run"]:
         home = project.home
-        with home.lock():
-            run = cls(project, request, Lake.open(home), datetime.now(UTC))
+        with home.lock(), ExitStack() as connections:
+            lake = Lake.open(home)
+            run = cls(project, request, lake, datetime.now(UTC), Pull(lake, connections))
             last_run.load(home)  # Refuses the state of a newer release before it is overwritten.
             run._record("unfinished")
             yield run
@@ -65,6 +71,15 @@ class Run:
     def now(self) -> datetime:
         return self.request.as_of or self.started_at
 
+    def pull_rows(self) -> Delivery | None:
+        request = self.request
+        with self._stage():
+            if request.days:
+                return self.pull.backfill(*request.days, self.now)
+            if request.lands and request.pulls and not request.paths:
+                return self.pull.recent(self.now)
+            return None
+
     def land(self) -> list[Delivery]:
         with self._stage():
             self.lake.commit()
@@ -74,9 +89,10 @@ class Run:
                 landed = [intake.land_paths(self.lake, self.request.paths, self.now)]
             elif self.request.lands:
                 landed = intake.land_inbox(self.lake, self.now)
+            pending = [part for each in self._open(Status.PENDING) for part in each.parts]
             with self.lake.connect() as con:
                 upkeep.extract_again(con, self.lake)
-                forgetting.keep_out(con, self.lake, [p for each in landed for p in each.parts])
+                forgetting.keep_out(con, self.lake, pending)
             self.lake.commit()
             self._tell_of_landing(landed)
             return landed
@@ -84,7 +100,7 @@ class Run:
     def guard(self) -> list[Delivery]:
         with self._stage(), self.lake.connect() as con:
             for delivery in self._open(Status.PENDING):
-                self.judged += guard(con, self.lake, delivery)
+                self.judged += guard(con, self.lake, delivery, self.pull.measure(delivery))
             self.lake.commit()
             for delivery in self.judged:
                 _list("Warning: %s", delivery.messages(Verdict.WARNED))
@@ -150,7 +166,9 @@ class Run:
                 names = ", ".join(table.table.name for table in stale)
                 log.warning("Warning: stale data: no %s since %s.", names, minute(newest))
             self._raise_if_refused(has_published=True)
+            self.pull.finish()
             self._record("published")
+            heartbeat.ping()
 
     def _open(self, status: Status) -> list[Delivery]:
         return [each for each in self.lake.manifest.open_deliveries if each.status is status]
@@ -161,7 +179,7 @@ class Run:
         if read := [source for source in sources if not source.skipped and not source.refusal]:
             rows = count(sum(source.rows for source in read), "row")
             log.info("Landed %s from %s", rows, count(len(read), "file"))
-        elif self.request.lands and not sources:
+        elif self.request.lands and not self._open(Status.PENDING):
             log.info(
                 "Nothing new in %s", ", ".join(map(str, self.request.paths or [self.home.inbox]))
             )

@@ -1,5 +1,6 @@
 """What `stdm.toml` may say. `stdm.template.toml` explains each setting to users."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -39,12 +40,31 @@ class Escalation(Section, frozen=True):
     topics: tuple[str, ...] = ()
 
 
+class Org(Section, frozen=True):
+    sf_alias: str | None = None
+    data_space: str = "default"
+    jwt_audience: str = "https://login.salesforce.com"
+    look_back_hours: Annotated[int, Meta(ge=0)] = 72
+    compare_days: Annotated[int, Meta(ge=1)] = 30
+    pull_prompts: bool = True
+
+    @property
+    def is_set_up(self) -> bool:
+        return bool(self.sf_alias or os.environ.get("STDM_ORG_URL"))
+
+
+class Schedule(Section, frozen=True):
+    cron: str = "0 5 * * *"
+
+
 class Settings(Section, frozen=True):
     time_zone: str = "UTC"
     keep_text_days: Annotated[int, Meta(ge=0)] | None = None
     stale_after_hours: Annotated[int, Meta(gt=0)] = 48
     memory_mb: Annotated[int, Meta(ge=500)] = 1000
     input: Input = field(default_factory=Input)
+    org: Org = field(default_factory=Org)
+    schedule: Schedule = field(default_factory=Schedule)
     escalation: Escalation = field(default_factory=Escalation)
 
     def __post_init__(self) -> None:

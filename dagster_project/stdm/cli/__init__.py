@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from stdm.cli import deliveries, forget, run, setup, sql, status
+from stdm.cli import deliveries, demo, forget, init, run, sql, status
 from stdm.cli.console import report_to_console, say
 from stdm.errors import StdmError
 
@@ -16,11 +16,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    setup.demo,
-    setup.init,
+    demo.demo,
+    init.init,
     run.run,
     status.status,
     sql.sql,
+    run.backfill,
     run.rebuild,
     forget.forget,
 ):

@@ -1,11 +1,13 @@
-"""`stdm run` and `stdm rebuild`."""
+"""`stdm run`, `stdm backfill` and `stdm rebuild`."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from stdm.cli.options import DEFAULT_HOME, AsOfOption, HomeOption
+from stdm.errors import UsageError
 
 if TYPE_CHECKING:
     from stdm.home import Home
@@ -14,7 +16,8 @@ if TYPE_CHECKING:
 
 def run(
     paths: Annotated[
-        list[Path] | None, typer.Argument(help="Export files or folders. With none, the inbox.")
+        list[Path] | None,
+        typer.Argument(help="Export files or folders. With none, the inbox and the org."),
     ] = None,
     as_of: AsOfOption = None,
     home: HomeOption = DEFAULT_HOME,
@@ -26,6 +29,25 @@ def run(
 
     require_existing(paths or [])
     execute(Home.at(home), Request(tuple(paths or []), as_of))
+
+
+def backfill(
+    first: Annotated[datetime, typer.Argument(metavar="FROM", formats=["%Y-%m-%d"])],
+    last: Annotated[datetime, typer.Argument(metavar="TO", formats=["%Y-%m-%d"])],
+    as_of: AsOfOption = None,
+    home: HomeOption = DEFAULT_HOME,
+) -> None:
+    """Pull a range of UTC days, both ends included, and publish. Run it again to resume."""
+    from stdm.home import Home
+    from stdm.pipeline import Request
+    from stdm.pulling import FIRST_DAY
+
+    place, today = Home.at(home), datetime.now(UTC).date()
+    if not place.settings.org.is_set_up:
+        raise UsageError("No org is set up. Use `stdm init --org ALIAS`, or set STDM_ORG_URL.")
+    if not FIRST_DAY <= first.date() <= last.date() <= today:
+        raise UsageError(f"Give FROM and TO in that order, between {FIRST_DAY} and {today}.")
+    execute(place, Request(as_of=as_of, lands=False, days=(first.date(), last.date())))
 
 
 def rebuild(as_of: AsOfOption = None, home: HomeOption = DEFAULT_HOME) -> None:

@@ -16,7 +16,7 @@ def definitions(home: Path | str, key_prefix: str | None = None) -> dg.Definitio
     """The assets, checks and job of a home, to load alone or to merge into a team's own."""
     project = Project(Home.at(home))
     keys = Keys(key_prefix)
-    assets = [*delivery.assets(keys), *warehouse.assets(keys, project)]
+    assets = [*delivery.assets(keys, project.home), *warehouse.assets(keys, project)]
     job = dg.define_asset_job(
         keys.name(JOB_NAME),
         selection=assets,

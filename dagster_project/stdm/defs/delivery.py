@@ -5,16 +5,20 @@ from collections.abc import Iterator
 import dagster as dg
 
 from stdm.catalog import TABLES
+from stdm.defs import pull
 from stdm.defs.resources import Keys
+from stdm.home import Home
 from stdm.lake.manifest import Check, Verdict
 from stdm.quality.rules import RULES, Rule
 
 
-def assets(keys: Keys) -> list[dg.AssetsDefinition]:
+def assets(keys: Keys, home: Home) -> list[dg.AssetsDefinition]:
     landed, checked = keys.asset("delivery", "landed"), keys.asset("delivery", "checked")
+    pulled = [pull.asset(keys)] if home.settings.org.is_set_up else []
 
     @dg.asset(
         key=landed,
+        deps=pulled,
         group_name="delivery",
         kinds={"duckdb", "parquet"},
         description="New rows as pending Parquet, which only the guard reads.",
@@ -67,7 +71,7 @@ def assets(keys: Keys) -> list[dg.AssetsDefinition]:
                 asset_key=keys.asset("lake", name), metadata={"new rows": new_rows}
             )
 
-    return [land, guard, admit]
+    return [*pulled, land, guard, admit]
 
 
 def _result(rule: Rule, all_checks: list[Check]) -> dg.AssetCheckResult:

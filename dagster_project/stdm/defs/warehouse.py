@@ -104,7 +104,9 @@ def assets(keys: Keys, project: Project) -> list[dg.AssetsDefinition]:
         for result in draft.results:
             if spec := graph.models.get(result.unique_id):
                 yield dg.MaterializeResult(asset_key=spec.key, metadata={"seconds": result.seconds})
-        yield dg.MaterializeResult(asset_key=published, metadata={"recomputed": draft.session_count})
+        yield dg.MaterializeResult(
+            asset_key=published, metadata={"recomputed": draft.session_count}
+        )
         yield from map(graph.check_result, tested)
 
     @dg.asset(

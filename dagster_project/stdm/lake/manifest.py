@@ -38,11 +38,14 @@ class Source(Struct, omit_defaults=True):
 
     name: str
     origin: str = ""
-    """The file on disk that it came from, which may be an archive. Relative when in the inbox."""
+    """The file on disk that it came from, which may be an archive. Relative when in the inbox.
+    For a pulled window, `org:<table>/<day>`."""
     stamp: str = ""
-    """The size and modification time of that file."""
+    """The size and modification time of that file, or the org's counts for that window."""
     number: int = 0
     """Its rows' `_source`."""
+    day: str | None = None
+    """For a pulled window, its UTC date or `UNDATED`."""
     table: str | None = None
     layer: Layer = Layer.DMO
     headers: dict[str, str] = {}
@@ -92,6 +95,10 @@ class Delivery(Document, kw_only=True):
     sources: list[Source]
     status: Status = Status.PENDING
     checks: list[Check] = []
+    pulled: tuple[datetime, datetime] | None = None
+    """For a pull, the period to compare with the org's DLOs."""
+    rows_processed: int = 0
+    """What the org counted, and bills, for the pull's queries."""
 
     @property
     def parts(self) -> list[Part]:
@@ -115,4 +122,4 @@ class Manifest(Document, kw_only=True):
     forgotten_revision: int = 0
     """The revision of the forgotten ids that the files are free of."""
     inbox: dict[str, str] = {}
-    """The stamp of each inbox file that needs no second look."""
+    """The stamp of each inbox file and pulled window that needs no second look, by origin."""

@@ -1,4 +1,4 @@
-"""`stdm init` and `stdm demo`."""
+"""`stdm demo`."""
 
 import shlex
 import shutil
@@ -10,25 +10,10 @@ from typing import Annotated
 import typer
 
 from stdm.cli.console import say
-from stdm.cli.options import DEFAULT_HOME, HomeOption
+from stdm.cli.options import DEFAULT_HOME
 from stdm.cli.output import Format, print_rows
 from stdm.cli.run import execute
 from stdm.errors import UsageError
-
-
-def init(home: HomeOption = DEFAULT_HOME) -> None:
-    """Make a home, with a commented stdm.toml and an inbox."""
-    from stdm import settings
-    from stdm.home import Home
-
-    place = Home.at(home)
-    place.create()
-    if place.settings_file.exists():
-        say(f"{place.settings_file} is there already, and was left as it is.")
-    else:
-        shutil.copyfile(settings.TEMPLATE, place.settings_file)
-        say(f"Wrote {place.settings_file}.")
-    say(f"Put exports in {place.inbox}, then `stdm run`.")
 
 
 def demo(

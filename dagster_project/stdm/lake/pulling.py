@@ -1,0 +1,47 @@
+"""How far the pull has come, and which org the home belongs to."""
+
+from datetime import date, datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from stdm import stored
+from stdm.errors import UsageError
+from stdm.home import Home
+
+
+class Backfill(Struct):
+    first: date
+    last: date
+    first_delivery: int
+    """The windows of this delivery and later ones need not be pulled again on resuming."""
+
+
+class PullState(stored.Document, kw_only=True):
+    org_id: str | None = None
+    data_space: str | None = None
+    pulled_through: datetime | None = None
+    """The time of the last daily pull that was published."""
+    backfill: Backfill | None = None
+    """A backfill that has not been published yet."""
+
+    @classmethod
+    def load(cls, home: Home) -> "PullState":
+        return stored.load_or_new(_path(home), cls)
+
+    def save(self, home: Home) -> None:
+        stored.save(_path(home), self)
+
+
+def require_same_org(home: Home, org_id: str) -> None:
+    state, data_space = PullState.load(home), home.settings.org.data_space
+    if state.org_id and (state.org_id, state.data_space) != (org_id, data_space):
+        raise UsageError(
+            f"{home.root} holds org {state.org_id} (data space {state.data_space}), but the "
+            f"sign-in is for org {org_id} (data space {data_space}). Give each a home of its own "
+            "with --home."
+        )
+
+
+def _path(home: Home) -> Path:
+    return home.state / "pull.json"

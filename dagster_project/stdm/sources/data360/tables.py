@@ -1,0 +1,115 @@
+"""Which of the catalog's tables an org has, under which names, and the SQL that reads them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+from stdm import duck
+from stdm.catalog import TABLES, Kind, Layer, Table
+from stdm.catalog.recognise import recognise, table_named
+from stdm.errors import DataRefusedError
+from stdm.sources.data360.client import Client, MissingTableError
+
+
+@dataclass(frozen=True)
+class OrgTable:
+    table: Table
+    name: str
+    layer: Layer
+    columns: dict[str, str]
+    """The org's name for each catalog column that it has."""
+    headers: Sequence[str] = ()
+    """All of its columns, those that the catalog does not know too."""
+
+    def quoted(self, column: str) -> str:
+        return duck.identifier(self.columns[column])
+
+    def between(self, start: datetime, end: datetime) -> str:
+        """A half-open window on the table's own time."""
+        time = self.quoted(self.table.time)
+        return f"{time} >= {_instant(start)} AND {time} < {_instant(end)}"
+
+
+@dataclass(frozen=True)
+class DayCount:
+    rows: int
+    filled: dict[str, int]
+
+
+def discover(client: Client) -> dict[str, OrgTable]:
+    """Every catalog table that the org has as a DMO. A missing core table is an error."""
+    listed = client.entities("DataModelObject")
+    found = {name: find(client, table, listed) for name, table in TABLES.items()}
+    if missing := [TABLES[n].dmo for n, table in found.items() if TABLES[n].is_core and not table]:
+        raise DataRefusedError(
+            f"Refused the pull: the org has no {', '.join(missing)} in this data space, so its "
+            "rows would read as none. `stdm doctor` finds the cause."
+        )
+    return {name: table for name, table in found.items() if table}
+
+
+def find(
+    client: Client, table: Table, listed: Sequence[str] | None, *, is_dlo: bool = False
+) -> OrgTable | None:
+    """Being listed does not prove that a table can be queried, so each candidate is tried."""
+    for name in _candidates(table, listed, is_dlo):
+        try:
+            headers = client.query(f"SELECT * FROM {duck.identifier(name)} LIMIT 0").columns
+        except MissingTableError:
+            continue
+        match = recognise(headers, name)
+        if match and match.table is table:
+            columns = {column: headers[position] for column, position in match.positions.items()}
+            return OrgTable(table, name, Layer.DLO if is_dlo else match.layer, columns, headers)
+    return None
+
+
+def daily_counts(
+    client: Client, source: OrgTable, start: datetime, end: datetime, columns: Sequence[str] = ()
+) -> dict[date | None, DayCount]:
+    """Rows for each UTC day, and for no day, with how many have a value in each of `columns`."""
+    time = source.quoted(source.table.time)
+    # Epoch arithmetic, because date_trunc follows the time zone of the org's session.
+    day = f"FLOOR(EXTRACT(EPOCH FROM {time}) / 86400)"
+    present = [column for column in columns if column in source.columns]
+    counts = ", ".join(["COUNT(*)", *(f"COUNT({_value(source, name)})" for name in present)])
+    rows = client.query(
+        f"SELECT {day}, {counts} FROM {duck.identifier(source.name)} "
+        f"WHERE ({source.between(start, end)}) OR {time} IS NULL GROUP BY 1"
+    ).rows
+    return {
+        _date(number): DayCount(_whole(total), dict(zip(present, map(_whole, filled), strict=True)))
+        for number, total, *filled in rows
+    }
+
+
+def _candidates(table: Table, listed: Sequence[str] | None, is_dlo: bool) -> Iterator[str]:
+    """The org's own spellings first. The standard DMO is where Salesforce adds new columns."""
+    suffix = "__dll" if is_dlo else "__dlm"
+    own = [n for n in listed or () if n.lower().endswith(suffix) and table_named(n) is table]
+    usual = [table.dlo] if is_dlo else filter(None, [table.standard, table.dmo])
+    names = [*sorted(own, key=lambda name: "_std__" not in name), *usual]
+    if listed is None and not is_dlo and table.dmo.startswith("ssot__"):
+        names += [table.dmo.replace("__Ai", "__AI"), f"std__{table.label}Dmo__dlm"]
+    return iter(dict.fromkeys(names))
+
+
+def _value(source: OrgTable, column: str) -> str:
+    if source.table[column].kind in (Kind.TIME, Kind.NUMBER):
+        return source.quoted(column)
+    return f"NULLIF(NULLIF(CAST({source.quoted(column)} AS TEXT), 'NOT_SET'), '')"
+
+
+def _instant(time: datetime) -> str:
+    return f"TIMESTAMPTZ '{time.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%f}Z'"
+
+
+def _whole(number: object) -> int:
+    """Numbers can arrive as strings such as 658.000."""
+    return int(float(str(number)))
+
+
+def _date(day_number: object) -> date | None:
+    if day_number is None:
+        return None
+    return datetime.fromtimestamp(_whole(day_number) * 86400, UTC).date()
