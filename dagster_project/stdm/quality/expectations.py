@@ -27,7 +27,7 @@ def judge(measures: Sequence[Measure]) -> list[Verdict]:
     rules = dict.fromkeys(measure.rule for measure in measures)
     suite = gx.ExpectationSuite("guard", [e for rule in rules for e in _expectations(rule)])
 
-    verdicts = [Verdict.PASSED] * len(measures)
+    verdicts = [Verdict.PASSED if each.is_checked else Verdict.NOT_CHECKED for each in measures]
     for result in batch.validate(suite, result_format="COMPLETE").results:
         config = result.expectation_config
         # A crash comes back as an ordinary failure, but with no rows to show.

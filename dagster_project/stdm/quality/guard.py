@@ -1,5 +1,7 @@
 """Passing or holding a delivery."""
 
+from collections.abc import Sequence
+
 from stdm import duck
 from stdm.catalog import TABLES
 from stdm.errors import StdmError
@@ -8,10 +10,14 @@ from stdm.lake.store import Lake
 from stdm.quality import expectations, profile, rules
 
 
-def guard(con: duck.Connection, lake: Lake, delivery: Delivery) -> list[Delivery]:
+def guard(
+    con: duck.Connection, lake: Lake, delivery: Delivery, from_org: Sequence[rules.Measure] = ()
+) -> list[Delivery]:
     """Judge a pending delivery. Returns it, and another for any optional tables held alone."""
-    delivery.checks = _check(list(rules.measure(delivery, profile.profile(con, lake, delivery))))
-    broken = {check.table for check in delivery.checks if check.verdict is Verdict.BLOCKED}
+    delivery.checks = check(
+        [*rules.measure(delivery, profile.profile(con, lake, delivery)), *from_org]
+    )
+    broken = {c.table for c in delivery.checks if c.verdict is Verdict.BLOCKED}
     others = [s for s in delivery.sources if s.table not in broken and not s.skipped]
     if any(name is None or TABLES[name].is_core for name in broken) or (broken and not others):
         delivery.status = Status.HELD
@@ -23,13 +29,13 @@ def guard(con: duck.Connection, lake: Lake, delivery: Delivery) -> list[Delivery
         [s for s in delivery.sources if s.table in broken], delivery.landed_at
     )
     alone.status = Status.HELD
-    alone.checks = [check for check in delivery.checks if check.table in broken]
+    alone.checks = [c for c in delivery.checks if c.table in broken]
     delivery.sources = [source for source in delivery.sources if source.table not in broken]
-    delivery.checks = [check for check in delivery.checks if check.table not in broken]
+    delivery.checks = [c for c in delivery.checks if c.table not in broken]
     return [delivery, alone]
 
 
-def _check(measures: list[rules.Measure]) -> list[Check]:
+def check(measures: list[rules.Measure]) -> list[Check]:
     """A check for each measure that failed, and one for each rule and table with none that did."""
     if not measures:
         return []

@@ -30,6 +30,8 @@ class Measure:
     rows: int
     message: str
     """What to say if it is over a limit: the file, the cause and the mend."""
+    is_checked: bool = True
+    """False when it could not be measured. The message then says why."""
 
 
 READABLE_FILES = Rule("readable_files", "Each file can be read to its end.", block_above=0)
