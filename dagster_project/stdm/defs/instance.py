@@ -1,0 +1,58 @@
+"""Dagster's own folder in a home: its configuration and its history of runs."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import dagster as dg
+
+from stdm.home import Home
+
+LOCATION = "stdm"
+KEPT_RUNS = 200
+
+_UNDER_WAY = [
+    dg.DagsterRunStatus.STARTING,
+    dg.DagsterRunStatus.STARTED,
+    dg.DagsterRunStatus.CANCELING,
+]
+_OVER = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
+
+
+@dataclass(frozen=True)
+class Instance:
+    home: Home
+
+    @property
+    def folder(self) -> Path:
+        return self.home.root / ".dagster"
+
+    @property
+    def workspace(self) -> Path:
+        return self.folder / "workspace.yaml"
+
+    def configure(self, code_host: str, code_port: int) -> None:
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        shutil.copyfile(Path(__file__).with_name("dagster.yaml"), self.folder / "dagster.yaml")
+        server = {"host": code_host, "port": code_port, "location_name": LOCATION}
+        workspace = {"load_from": [{"grpc_server": server}]}
+        self.workspace.write_text(json.dumps(workspace), encoding="utf-8")
+
+    def open(self) -> dg.DagsterInstance:
+        return dg.DagsterInstance.from_config(str(self.folder))
+
+    def fail_abandoned_runs(self) -> None:
+        """A run that died with its servers would otherwise keep the queue's one slot for ever."""
+        with self.open() as instance:
+            for run in instance.get_runs(dg.RunsFilter(statuses=_UNDER_WAY)):
+                instance.report_run_failed(run, "`stdm up` stopped during this run.")
+
+    def drop_old_runs(self, keep: int = KEPT_RUNS) -> None:
+        """Dagster has a retention setting for ticks, but none for runs."""
+        with self.open() as instance:
+            for run in instance.get_runs(dg.RunsFilter(statuses=_OVER))[keep:]:
+                instance.delete_run(run.run_id)
+                # Dagster empties the run's own database, but leaves the file at its full size.
+                for file in (self.folder / "history" / "runs").glob(f"{run.run_id}.db*"):
+                    file.unlink()
