@@ -1,0 +1,1 @@
+"""The live pull, through the Connect API of Data 360."""
