@@ -1,0 +1,119 @@
+"""The org's rows, as DLOs and DMOs in DuckDB, and the mappings between the two."""
+
+import re
+
+import pyarrow as pa
+
+from stdm import duck
+from stdm.catalog import TABLES, Kind, Layer
+from stdm.duck import identifier as quoted
+from tests.standin import naming
+from tests.standin.faults import Fault
+
+_TYPES = {Kind.TIME: pa.timestamp("us", "UTC"), Kind.NUMBER: pa.float64()}
+_OBJECT = re.compile(r"\b\w+__dl[lm]\b")
+_NO_KEY = (None, "", "NOT_SET")
+_LATE_TABLES = ("interactions", "messages", "steps")
+
+
+class Store:
+    def __init__(self, style, faults):
+        self.db = duck.connect()
+        self.mappings = {}
+        self.dmos = {}
+        self._style, self._faults = style, faults
+        self._withheld = []
+        for table in TABLES.values():
+            if table.is_core:
+                self._create(table)
+
+    def load(self, rows_by_table):
+        for name, rows in rows_by_table.items():
+            self._upsert(TABLES[name], self._on_time(name, list(rows)))
+
+    def catch_up(self):
+        while self._withheld:
+            self._upsert(*self._withheld.pop(0))
+
+    def tables(self):
+        with self.db.cursor() as con:
+            return duck.values(con, "show tables")
+
+    def lacking(self, sql):
+        """The objects that a statement names and the org lacks. Case counts, as in Hyper."""
+        return sorted(set(objects_in(sql)) - set(self.tables()))
+
+    def _on_time(self, name, rows):
+        """Withholds every fifth child, and the end of every other session that has one."""
+        if name in _LATE_TABLES and rows and self._faults.fires(Fault.LATE_CHILDREN):
+            self._withheld.append((TABLES[name], rows[::5]))
+            return [row for position, row in enumerate(rows) if position % 5]
+        if name == "sessions":
+            late = [at for at, row in enumerate(rows) if _has_end(row)][::2]
+            if late and self._faults.fires(Fault.LATE_SESSION_ENDS):
+                self._withheld.append((TABLES[name], [rows[at] for at in late]))
+                for at in late:
+                    rows[at] = rows[at] | {"ended_at": None, "end_type": "NOT_SET"}
+        return rows
+
+    def _create(self, table):
+        style = self._style
+        if style != "space" and self._faults.fires(Fault.MIXED_NAMES):
+            style = ("Ai", "AI", "std")[list(TABLES).index(table.name) % 3]
+        dlo, dmo = naming.in_layer(table, Layer.DLO), naming.as_dmo(table, style)
+        self.dmos[table.name] = dmo
+        fields = {dlo.columns[c]: field for c, field in dmo.columns.items() if c in dlo.columns}
+        self.mappings[dmo.table] = {dlo.table: fields}
+        with self.db.cursor() as con:
+            con.register("batch", _arrow(table, []))
+            for names in (dlo, dmo):
+                con.execute(f'create table "{names.table}" as {_renamed(names.columns)}')
+
+    def _upsert(self, table, rows):
+        if table.name not in self.dmos:
+            self._create(table)
+        latest = {
+            at if row.get(table.key) in _NO_KEY else row[table.key]: row
+            for at, row in enumerate(rows)
+        }
+        with self.db.cursor() as con:
+            con.register("batch", _arrow(table, list(latest.values())))
+            for names in (naming.in_layer(table, Layer.DLO), self.dmos[table.name]):
+                if names.table in self.tables():  # A test may have dropped it, or a column.
+                    _replace_rows(con, table, names)
+
+
+def objects_in(sql):
+    return _OBJECT.findall(sql)
+
+
+def _has_end(session):
+    return bool(session.get("ended_at")) or session.get("end_type") not in _NO_KEY
+
+
+def _arrow(table, rows):
+    schema = pa.schema({c.name: _TYPES.get(c.kind, pa.string()) for c in table.columns})
+    return pa.Table.from_pylist(rows, schema)
+
+
+def _renamed(columns):
+    renames = (f"{quoted(ours)} as {quoted(theirs)}" for ours, theirs in columns.items())
+    return f"select {', '.join(renames)} from batch"
+
+
+def _replace_rows(con, table, names):
+    """A row with no key replaces those that have none and share its identity."""
+    target = quoted(names.table)
+    present = duck.values(con, f"describe {target}")
+    columns = {ours: theirs for ours, theirs in names.columns.items() if theirs in present}
+    if table.key in columns:
+        key = f"held.{quoted(columns[table.key])}"
+        has_key = f"coalesce({key}, '') not in ('', 'NOT_SET')"
+        for condition, compared in ((has_key, ()), (f"not ({has_key})", table.identity)):
+            same = " and ".join(
+                f"held.{quoted(columns[name])} is not distinct from batch.{quoted(name)}"
+                for name in (table.key, *compared)
+                if name in columns
+            )
+            con.execute(f"delete from {target} as held using batch where {condition} and {same}")
+    con.execute(f"insert into {target} by name {_renamed(columns)}")
