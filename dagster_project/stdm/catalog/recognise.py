@@ -24,7 +24,7 @@ class Match:
 
 def recognise(headers: Sequence[str], name: str = "") -> Match | None:
     """The table that these headers belong to, or None when they are plainly not ours."""
-    bare = _bare_names(headers)
+    bare, name = _bare_names(headers), own_name(name)
     named = table_named(name)
     if named is None and _OBJECT_NAME.search(name):
         return None
@@ -48,8 +48,8 @@ def recognise(headers: Sequence[str], name: str = "") -> Match | None:
 
 def table_named(name: str) -> Table | None:
     """The table that a file's or an object's name suggests: the longest spelling found in it."""
-    letters = _letters(re.split(r"[/\\]", name)[-1])
-    is_object = bool(_OBJECT_NAME.search(name))
+    letters = _letters(own_name(name))
+    is_object = bool(_OBJECT_NAME.search(own_name(name)))
     found = [
         (len(spelling), table)
         for table in TABLES.values()
@@ -57,6 +57,11 @@ def table_named(name: str) -> Table | None:
         if (re.search(spelling + "(dmo|std)?dl[lm]", letters) if is_object else spelling in letters)
     ]
     return max(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def own_name(path: str) -> str:
+    """A folder or an archive can be named after one table and hold any."""
+    return re.split(r"[/\\]", path)[-1]
 
 
 def _spellings(table: Table) -> set[str]:
@@ -97,9 +102,14 @@ def _positions(table: Table, bare: list[str]) -> dict[str, int]:
 def _layer(table: Table, headers: Sequence[str], positions: dict[str, int], name: str) -> Layer:
     if "__dll" in name.lower():
         return Layer.DLO
-    spelt = {column: headers[position].strip().lower() for column, position in positions.items()}
+    bare = _bare_names(headers)
 
-    def exact_names(layer: Layer) -> int:
-        return sum((table[c].name_in(layer) or "").lower() == spelt[c] for c in spelt)
+    def likeness(layer: Layer) -> tuple[int, int]:
+        """Letter case only breaks a tie, since some tools change it."""
+        pairs = [(table[column].name_in(layer) or "", at) for column, at in positions.items()]
+        return (
+            sum(_bare(spelling) == bare[at] for spelling, at in pairs),
+            sum(spelling == headers[at].strip() for spelling, at in pairs),
+        )
 
-    return max((Layer.DMO, Layer.STANDARD, Layer.DLO), key=exact_names)
+    return max((Layer.DMO, Layer.STANDARD, Layer.DLO), key=likeness)

@@ -19,6 +19,9 @@ from stdm.sources.extract import MAX_ROW_BYTES, NotOursError, UnreadableError
 from stdm.sources.files import finding, unpacking
 from stdm.sources.files.finding import InputFile
 
+# The Parquet reader raises the base class. Its other subclasses are the machine's faults, or ours.
+_FAULTS_OF_A_FILE = (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.Error)
+
 
 def land_paths(lake: Lake, paths: Sequence[Path], now: datetime) -> Delivery:
     found = finding.find(paths, leave_out=lake.home.own_paths)
@@ -96,8 +99,13 @@ def _noting_failure(source: Source) -> Iterator[None]:
     except UnreadableError as error:
         source.refusal = str(error)
     except UnicodeError:
-        source.refusal = "its text is not UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
-    except (duckdb.InvalidInputException, duckdb.ConversionException):
+        source.refusal = (
+            "it was cut short inside a character, or is not all UTF-8, UTF-16 or Windows-1252. "
+            "Export it again as UTF-8."
+        )
+    except duckdb.Error as error:
+        if type(error) not in _FAULTS_OF_A_FILE:
+            raise
         # DuckDB's own message can quote a row.
         source.refusal = (
             f"it is damaged, or has a row past the limit of {MAX_ROW_BYTES // 10**6} MB. "

@@ -2,20 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 import duckdb
 
 from stdm import duck, wording
-from stdm.catalog import Kind, Table
-from stdm.lake import parsing, schema
+from stdm.catalog import Table
+from stdm.lake import parsing, schema, settling
 from stdm.lake.manifest import ASIDE, Part, Source
 from stdm.lake.parsing import Reading
 from stdm.lake.store import Lake
-from stdm.settings import DateOrder, Input
-from stdm.sources.extract import Extract, UnreadableError
-
-_ENTITY = "&(amp|quot|apos|lt|gt|#[0-9]+|#x[0-9a-fA-F]+);"
+from stdm.sources.extract import CUT_SHORT, Extract, UnreadableError
 
 
 @contextmanager
@@ -33,19 +29,19 @@ def land(con: duck.Connection, lake: Lake, extract: Extract, source: Source) -> 
     table, settings = extract.match.table, lake.home.settings.input
     source.table, source.layer = table.name, extract.match.layer
     source.headers = {name: extract.headers[at] for name, at in extract.match.positions.items()}
+    _require_distinct_headers(extract)
 
     reading = Reading(clock_zone=settings.clock_zone)
     try:
         parts = lake.write(con, table, parsing.landing_query(extract, reading, source.number))
-    except duckdb.InvalidInputException:
+    except (duckdb.InvalidInputException, duckdb.NotImplementedException):
         if extract.tidy is None:
             raise
         land(con, lake, extract.tidy(), source)
         return
 
     # Nearly every file is read once. The rows of that reading show when one needs a second.
-    settled = _settle_times(con, lake, table, parts, reading, settings)
-    settled = replace(settled, is_escaped=_is_escaped(con, table, lake.scan(table, parts)))
+    settled = settling.settle(con, lake, table, parts, reading)
     if settled != reading:
         parts = lake.write(con, table, parsing.landing_query(extract, settled, source.number))
 
@@ -55,74 +51,15 @@ def land(con: duck.Connection, lake: Lake, extract: Extract, source: Source) -> 
     source.parts = _with_keys(con, lake, table, parts)
 
 
-def _settle_times(
-    con: duck.Connection,
-    lake: Lake,
-    table: Table,
-    parts: list[Part],
-    reading: Reading,
-    settings: Input,
-) -> Reading:
-    aside = [part for part in parts if part.day == ASIDE]
-    if not aside:
-        return reading
-    (seen,) = duck.records(
-        con,
-        f"""select
-            count(*) filter (p.second = '') as without_seconds,
-            max(p.a::int) filter (length(p.a) < 4) as first,
-            max(p.b::int) filter (length(p.a) < 4) as second,
-            count(*) filter (length(p.a) < 4) as year_last,
-            min(_bad_value) as example
-        from (select time_parts(_bad_value) as p, _bad_value from {lake.scan(table, aside)})
-        where length(p.hour) > 0""",
-    )
-    rows = sum(part.rows for part in parts)
-    if 2 * seen["without_seconds"] > rows and not settings.allow_minute_times:
-        raise UnreadableError(
-            f"its times, such as {seen['example']}, are cut to minutes, as a spreadsheet saves "
-            "them, so durations and TTFR would be wrong. Use the file as it was exported, or set "
-            "allow_minute_times = true under [input] in stdm.toml."
-        )
-    order: DateOrder | None = None
-    if 2 * seen["year_last"] > rows or (seen["year_last"] and settings.date_order):
-        order = _date_order(seen["first"], seen["second"], seen["example"], settings)
-    return replace(reading, date_order=order, allows_minutes=seen["without_seconds"] > 0)
-
-
-def _date_order(first: int, second: int, example: str, settings: Input) -> DateOrder:
-    if (first > 12) != (second > 12):
-        return "day-first" if first > 12 else "month-first"
-    if first > 12:
-        raise UnreadableError(
-            "some of its dates put the day first and others the month, so no date_order fits. "
-            "Use the file as it was exported."
-        )
-    if settings.date_order is None:
-        raise UnreadableError(
-            f"its dates, such as {example}, could have the day or the month first. Set "
-            'date_order = "day-first" or "month-first" under [input] in stdm.toml.'
-        )
-    return settings.date_order
-
-
-def _is_escaped(con: duck.Connection, table: Table, rows: str) -> bool:
-    """An escaped file has no character that escaping removes, and an entity other than &amp;."""
-    cells = [f'"{column.name}"' for column in table.of_kind(Kind.TEXT)]
-    if not cells:
-        cells = [f'"{column.name}"' for column in table.of_kind(Kind.ID)]
-
-    def found(pattern: str, cell: str = "{}") -> bool:
-        tests = (f"regexp_matches({cell.format(c)}, {duck.literal(pattern)})" for c in cells)
-        return bool(duck.scalar(con, f"select true from {rows} where {' or '.join(tests)} limit 1"))
-
-    return (
-        not found('["<>]')
-        and found("&(quot|apos|lt|gt|#0?39|#x27|#34|#92);")
-        and not found("&", f"regexp_replace({{}}, '{_ENTITY}', '', 'g')")
-        # Some escapers leave apostrophes, but then escaped JSON must vouch for the file.
-        and (not found("'") or found(r"^\{\s*&quot;"))
-    )
+def _require_distinct_headers(extract: Extract) -> None:
+    """A join of two tables has two ids and two starts, and nothing tells which is whose."""
+    names = [header.strip().lower() for header in extract.headers]
+    for position in extract.match.positions.values():
+        if names.count(names[position]) > 1:
+            raise UnreadableError(
+                f"it has more than one column named {extract.headers[position].strip()}. "
+                "Export each table to its own file, with each column once."
+            )
 
 
 def _require_whole(
@@ -138,7 +75,7 @@ def _require_whole(
         rows = lake.scan(extract.match.table, parts)
         bad_column = duck.scalar(con, f"select arg_max_null(_bad_column, _row) from {rows}")
         if extract.match.positions.get(bad_column) == len(extract.headers) - 1:
-            raise UnreadableError("it ends inside a value, so it was cut short. Export it again.")
+            raise UnreadableError(f"it ends inside a value, {CUT_SHORT}")
 
 
 def _with_keys(con: duck.Connection, lake: Lake, table: Table, parts: list[Part]) -> list[Part]:

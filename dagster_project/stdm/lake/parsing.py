@@ -13,6 +13,21 @@ from stdm.sources.extract import Extract
 
 MACROS = Path(__file__).with_suffix(".sql")
 
+_END_REASONS = "CLOSED_TRANSFERRED CLOSED_USER_REQUEST CLOSED_ACTION"
+# The models compare these exactly, so each is stored in this spelling whatever its letter case.
+_KEYWORDS = {
+    "role": "USER AGENT",
+    "interaction_type": "TURN SESSION_END",
+    "message_type": "Input Output",
+    "end_type": _END_REASONS,
+    "step_name": _END_REASONS,
+    "step_type": """
+        LLM_STEP ACTION_STEP TOPIC_STEP TRUST_GUARDRAILS_STEP VARIABLE_UPDATE_STEP CLASSIFIER_STEP
+        SESSION_END INTERRUPT_STEP RELATED_AGENT_STEP PLATFORM_ACTION_STEP
+        UserInputStep LLMExecutionStep FunctionStep
+        LLM_REASONING_STEP TRANSITION_STEP TOPIC_CLASSIFICATION_STEP""",
+}
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -54,17 +69,27 @@ def _parse(column: Column, extract: Extract, reading: Reading) -> str:
         return f"null::{column.kind.sql_type}"
     cell = f"c{position}"
     if column.kind is Kind.TIME:
-        if position not in extract.typed_times:
-            order = duck.literal(reading.date_order or "")
-            cell = f"parse_time({cell}, {order}, {reading.allows_minutes})"
-        if reading.clock_zone == "UTC":
-            return cell
-        return f"timezone({duck.literal(reading.clock_zone)}, {cell})::timestamp"
+        return _parse_time(cell, position in extract.typed_times, reading)
     if column.kind is Kind.NUMBER:
         return f"parse_number({cell})"
-    if reading.is_escaped:
-        cell = f"unescaped({cell})"
-    return f"nullif({cell}, '')" if column.kind is Kind.TEXT else f"parse_name({cell})"
+    if column.kind is Kind.TEXT:
+        return f"parse_text(unescaped({cell}))" if reading.is_escaped else f"parse_text({cell})"
+    if keywords := _KEYWORDS.get(column.name):
+        spelt, upper = duck.text_list(keywords.split()), duck.text_list(keywords.upper().split())
+        keyword = f"({spelt})[list_position({upper}, upper(trim({cell})))]"
+        return f"coalesce({keyword}, parse_name({cell}))"
+    return f"parse_name({cell})"
+
+
+def _parse_time(cell: str, is_typed: bool, reading: Reading) -> str:
+    order = duck.literal(reading.date_order or "")
+    time = f"parse_time({cell}, {order}, {reading.allows_minutes})"
+    if is_typed:
+        time = f"plausible({cell})"
+    if reading.clock_zone == "UTC":
+        return time
+    shifted = f"timezone({duck.literal(reading.clock_zone)}, {time})::timestamp"
+    return shifted if is_typed else f"if(has_own_offset({cell}), {time}, {shifted})"
 
 
 def _problems(extract: Extract) -> dict[str, str]:
@@ -87,7 +112,8 @@ def _is_data(extract: Extract) -> str:
     texts = [position for position in positions if position not in extract.typed_times]
     filled = " ".join(f"when trim(c{position}::varchar) <> '' then true" for position in positions)
     header = duck.literal(extract.headers[texts[0]]) if texts else "null"
-    is_header = f"c{texts[0]} = {header}" if texts else "false"
+    # Each of the joined files may begin with a byte-order mark.
+    is_header = f"ltrim(c{texts[0]}, chr(65279)) = {header}" if texts else "false"
     return f"case when {is_header} then false {filled} else false end"
 
 

@@ -1,14 +1,38 @@
 -- Each parse_ macro gives NULL for a cell that it cannot read.
 
+-- How databases, data frames and spreadsheets write a null. As an error message, one would count.
+create macro is_null_word(cell) as cell in ('', 'NULL', '\N', 'NaN', 'nan', '<NA>', '#N/A');
+
 create macro is_blank(cell) as
-    cell is null or upper(trim(cell)) in ('', 'NOT_SET', 'UNSET_VALUE', 'NULL', 'NONE', 'NAT', '\N');
+    cell is null
+    or is_null_word(trim(cell))
+    or upper(trim(cell)) in ('NOT_SET', 'UNSET_VALUE', 'NULL', 'NONE', 'NAT');
 
 create macro is_caption(cell) as regexp_matches(cell, '(?i)^(sub|grand )?totals?$|\s');
 
-create macro parse_name(cell) as nullif(nfc_normalize(trim(cell)), '');
+-- Only a short cell can be a placeholder, so payloads pass without a second look.
+create macro parse_text(cell) as case
+    when strlen(cell) > 12 then cell
+    when is_null_word(trim(cell)) then null
+    when upper(trim(cell)) = 'NOT_SET' then 'NOT_SET'
+    else cell
+end;
+
+-- No id or label really holds an entity, so these need no evidence from the rest of the file.
+create macro parse_name(cell) as case
+    when cell = 'NOT_SET' then cell
+    when contains(cell, '&') then nfc_normalize(trim(unescaped(cell)))
+    when strlen(cell) > 12 then nullif(nfc_normalize(trim(cell)), '')
+    else nfc_normalize(trim(parse_text(cell)))
+end;
 
 create macro parse_number(cell) as
     case when isfinite(try_cast(cell as double)) then try_cast(cell as double) end;
+
+create macro plausible(time) as case when year(time) between 1 and 9999 then time end;
+
+create macro has_own_offset(cell) as
+    regexp_matches(cell, ':\d\d([.,]\d+)?\s*([AP]M\s*)?[+-]0*:?0*[1-9][\d:]*\s*$');
 
 -- Through TIMESTAMPTZ, because a cast to TIMESTAMP drops an offset without applying it.
 create macro iso_time(cell) as make_timestamp(epoch_us(try_cast(cell as timestamptz)));

@@ -7,6 +7,10 @@ from stdm.catalog.recognise import Match
 
 MAX_ROW_BYTES = 32_000_000
 
+EMPTY = "it is empty, as a failed export leaves it. Export it again."
+CUT_SHORT = "so the file was cut short. Export or copy it again."
+TOO_LONG = f"a row is past the limit of {MAX_ROW_BYTES // 10**6} MB. Remove that row."
+
 
 @dataclass(frozen=True)
 class Extract:

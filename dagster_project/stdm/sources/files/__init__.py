@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from stdm import duck
-from stdm.sources.extract import Extract, NotOursError, UnreadableError
+from stdm.sources.extract import EMPTY, Extract, NotOursError, UnreadableError
 from stdm.sources.files import delimited, json_rows, parquet
 from stdm.sources.files.finding import InputFile
 
@@ -27,5 +27,5 @@ def read(con: duck.Connection, file: InputFile, scratch: Path) -> Extract:
     if file.path.stat().st_size == 0:
         if file.suffix == ".txt":
             raise NotOursError("empty")
-        raise UnreadableError("it is empty, as a failed export leaves it. Export it again.")
+        raise UnreadableError(EMPTY)
     return _READERS[file.suffix](con, file, scratch)

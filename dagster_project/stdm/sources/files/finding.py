@@ -46,7 +46,7 @@ def _walk(path: Path, leave_out: Collection[Path]) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
-    for entry in sorted(os.scandir(path), key=lambda entry: _natural_order(entry.name)):
+    for entry in sorted(os.scandir(path), key=lambda entry: natural_order(entry.name)):
         child = Path(entry.path)
         if is_clutter(entry.name) or child.resolve() in leave_out:
             continue
@@ -55,6 +55,6 @@ def _walk(path: Path, leave_out: Collection[Path]) -> Iterator[Path]:
             yield from _walk(child, leave_out)
 
 
-def _natural_order(name: str) -> tuple[str, str]:
+def natural_order(name: str) -> tuple[str, str]:
     """`export`, `export (2)`, `export (10)`: the order in which they were saved."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), PurePath(name).stem), name

@@ -1,25 +1,40 @@
-"""Turning a file's bytes into text."""
+"""Turning a file's bytes into UTF-8, the only encoding that DuckDB reads quickly."""
 
+import shutil
+import uuid
 from pathlib import Path
-from typing import TextIO
 
 import chardet
 
-_SAMPLE_BYTES = 200_000
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
+_BLOCK_BYTES = 1 << 17
+# Beside UTF-8, what Excel and PowerShell write on Windows.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 
 
-def encoding_of(path: Path, *, whole: bool = False) -> str:
-    """UTF-8, or one of the two encodings that Excel and PowerShell write on Windows."""
-    with path.open("rb") as file:
-        sample = file.read(None if whole else _SAMPLE_BYTES)
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))
+def encoding_of(path: Path) -> str:
+    found = chardet.detect(_sample(path), include_encodings=_ENCODINGS, no_match_encoding=None)
     return (found["encoding"] or "utf-8").lower()
 
 
-def is_utf8(encoding: str) -> bool:
-    return encoding.startswith("utf-8")
+def as_utf8(path: Path, encoding: str, scratch: Path, *, skip_lines: int = 0) -> Path:
+    """The file itself when it is UTF-8 without a byte-order mark, or else a copy that is."""
+    if encoding in ("ascii", "utf-8") and not skip_lines:
+        return path
+    copy = scratch / uuid.uuid4().hex
+    with (
+        path.open(encoding=encoding, newline="") as source,
+        copy.open("w", encoding="utf-8", newline="") as target,
+    ):
+        for _ in range(skip_lines):
+            source.readline()
+        shutil.copyfileobj(source, target)
+    return copy
 
 
-def open_text(path: Path, encoding: str) -> TextIO:
-    return path.open(encoding=encoding, newline="")
+def _sample(path: Path) -> bytes:
+    """ASCII tells nothing of an encoding, and an export can begin with a gigabyte of it."""
+    with path.open("rb") as file:
+        head = block = file.read(_BLOCK_BYTES)
+        while block and block.isascii():
+            block = file.read(_BLOCK_BYTES)
+        return block + file.read(_BLOCK_BYTES) or head

@@ -4,14 +4,14 @@ import gzip
 import uuid
 import zipfile
 import zlib
-from datetime import datetime
+from datetime import date, datetime
 from io import BufferedIOBase
 from pathlib import Path
 from typing import IO
 
 from stdm.sources.extract import UnreadableError
 from stdm.sources.files import delimited
-from stdm.sources.files.finding import InputFile, is_clutter
+from stdm.sources.files.finding import InputFile, is_clutter, natural_order
 
 MAX_EXPANSION = 500
 FREE_EXPANSION_BYTES = 256_000_000
@@ -48,7 +48,7 @@ class _Unpacker:
         members = []
         with zipfile.ZipFile(file.path) as archive:
             self._require_room(sum(entry.file_size for entry in archive.infolist()))
-            for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
+            for entry in sorted(archive.infolist(), key=_entry_order):
                 if entry.is_dir() or any(map(is_clutter, Path(entry.filename).parts)):
                     continue
                 try:
@@ -72,7 +72,7 @@ class _Unpacker:
         try:
             with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
                 for title in book.sheet_names:
-                    if rows := book.get_sheet_by_name(title).to_python():
+                    if rows := book.get_sheet_by_name(title, load_merged_cells=False).to_python():
                         path = self._new_path()
                         delimited.write(path, (list(map(_cell_text, row)) for row in rows))
                         sheets.append(InputFile(f"{file.name} [{title}]", path, ".csv"))
@@ -99,10 +99,17 @@ class _Unpacker:
         return self._scratch / uuid.uuid4().hex
 
 
+def _entry_order(entry: zipfile.ZipInfo) -> list[tuple[str, str]]:
+    """The order that the files would have if unpacked, since a later file's values win."""
+    return [natural_order(part) for part in entry.filename.split("/")]
+
+
 def _cell_text(cell: object) -> str:
     if isinstance(cell, datetime):
         # Seconds are left out where there are none, so that times cut to minutes show as such.
         return cell.isoformat(timespec="auto" if cell.second or cell.microsecond else "minutes")
+    if isinstance(cell, date):
+        return f"{cell}T00:00"  # A workbook cannot tell midnight from a date.
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return str(cell)
