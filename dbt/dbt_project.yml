@@ -9,6 +9,10 @@ vars:
   time_zone: UTC
   escalation_actions: []
   escalation_topics: []
+  session_variables: []
+  credits_per_action: 20
+  credits_per_voice_action: 30
+  usd_per_credit: 0.005
 
 models:
   stdm:
@@ -35,3 +39,9 @@ models:
       # Dimensions are a few rows read from the aggregates, so they are built whole.
       dimensions:
         +materialized: table
+    # A home's own models read whole marts, so they are built whole.
+    home:
+      +materialized: table
+
+seeds:
+  +full_refresh: true

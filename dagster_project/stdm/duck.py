@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -52,6 +53,11 @@ def records(con: Connection, query: str) -> list[dict[str, Any]]:
 
 def literal(value: object) -> str:
     return "'" + str(value).replace("'", "''") + "'"
+
+
+def timestamp(time: datetime) -> str:
+    """An instant as the naive UTC timestamp that the lake and the marts hold."""
+    return f"timestamp '{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}'"
 
 
 def identifier(name: str) -> str:

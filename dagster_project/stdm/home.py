@@ -64,6 +64,11 @@ class Home:
         return self.root / "warehouse.duckdb"
 
     @property
+    def dbt(self) -> Path:
+        """The users' own models, seeds, tests and macros."""
+        return self.root / "dbt"
+
+    @property
     def logs(self) -> Path:
         return self.root / "logs"
 
@@ -80,7 +85,7 @@ class Home:
     @property
     def own_paths(self) -> set[Path]:
         """What a search for input must leave alone."""
-        return {self.lake, self.state, self.logs, self.warehouse, self.settings_file}
+        return {self.lake, self.state, self.logs, self.dbt, self.warehouse, self.settings_file}
 
     def create(self) -> None:
         self.inbox.mkdir(parents=True, exist_ok=True)

@@ -128,7 +128,10 @@ class Pull:
         from stdm.sources.data360.pull import midnight, windows
 
         tables = self._tables.values()
-        listed = (w for table in tables for w in windows(self._client, table, midnight(first), end))
+        starts = ((each, FIRST_DAY if each.table.is_lookup else first) for each in tables)
+        listed = (
+            w for each, day in starts for w in windows(self._client, each, midnight(day), end)
+        )
         wanted = sorted(filter(is_wanted, listed), key=lambda window: window.day or date.max)
         days = [list(group) for _, group in groupby(wanted, key=lambda window: window.day)]
         earliest = min([compare_from, *(w.day for w in wanted if w.day and w.day >= first)])

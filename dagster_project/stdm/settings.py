@@ -53,6 +53,12 @@ class Org(Section, frozen=True):
         return bool(self.sf_alias or os.environ.get("STDM_ORG_URL"))
 
 
+class Cost(Section, frozen=True):
+    credits_per_action: Annotated[float, Meta(ge=0)] = 20
+    credits_per_voice_action: Annotated[float, Meta(ge=0)] = 30
+    usd_per_credit: Annotated[float, Meta(ge=0)] = 0.005
+
+
 class Schedule(Section, frozen=True):
     cron: str = "0 5 * * *"
 
@@ -62,13 +68,19 @@ class Settings(Section, frozen=True):
     keep_text_days: Annotated[int, Meta(ge=0)] | None = None
     stale_after_hours: Annotated[int, Meta(gt=0)] = 48
     memory_mb: Annotated[int, Meta(ge=500)] = 1000
+    session_variables: tuple[Annotated[str, Meta(pattern=r"^[A-Za-z]\w*\Z")], ...] = ()
     input: Input = field(default_factory=Input)
+    cost: Cost = field(default_factory=Cost)
     org: Org = field(default_factory=Org)
     schedule: Schedule = field(default_factory=Schedule)
     escalation: Escalation = field(default_factory=Escalation)
 
     def __post_init__(self) -> None:
         check_zone("time_zone", self.time_zone)
+
+    @property
+    def promoted_variables(self) -> tuple[str, ...]:
+        return tuple(sorted({name.lower() for name in self.session_variables}))
 
 
 def load(path: Path) -> Settings:

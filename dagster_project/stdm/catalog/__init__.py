@@ -1,6 +1,6 @@
 """Every source table, declared once. Readers, the guard and dbt's sources derive from it."""
 
-from stdm.catalog import tracing
+from stdm.catalog import audit, optimization, tracing
 from stdm.catalog.model import Column, Kind, Layer, Link, Table
 
 TABLES: dict[str, Table] = {
@@ -11,6 +11,18 @@ TABLES: dict[str, Table] = {
         tracing.INTERACTIONS,
         tracing.MESSAGES,
         tracing.STEPS,
+        audit.REQUESTS,
+        audit.RESPONSES,
+        audit.GENERATIONS,
+        audit.QUALITIES,
+        audit.CATEGORIES,
+        audit.FEEDBACK,
+        audit.FEEDBACK_DETAILS,
+        optimization.USAGE,
+        optimization.MOMENTS,
+        optimization.TAG_DEFINITIONS,
+        optimization.TAGS,
+        optimization.TAG_ASSOCIATIONS,
     )
 }
 """Parents come before their children."""

@@ -50,6 +50,8 @@ class Link:
 
     column: str
     table: str
+    target: str | None = None
+    """The column there that it matches, when that is not the key."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,12 @@ class Table:
     parents: tuple[Link, ...] = ()
     """Ways to the row's session, tried in order when it has no `session_id` of its own."""
     standard: str | None = None
+    owns: tuple[Link, ...] = ()
+    """Rows of the same session that this row names. They are forgotten with it."""
+    lookups: tuple[Link, ...] = ()
+    """Links to lookup tables, which give a row its meaning but not its session."""
+    is_lookup: bool = False
+    """Its few rows belong to no session, and are always read whole."""
     is_core: bool = False
     """A broken core table holds its whole delivery; any other is held alone."""
 
@@ -94,7 +102,7 @@ class Table:
     @property
     def label(self) -> str:
         """The name that Salesforce's screens and our messages use."""
-        return self.dmo.removeprefix("ssot__").removesuffix("__dlm")
+        return self.dmo.removeprefix("ssot__").removesuffix("__dlm").removesuffix("_std")
 
     def of_kind(self, *kinds: Kind) -> list[Column]:
         return [column for column in self.columns if column.kind in kinds]

@@ -161,6 +161,11 @@ STEPS = Table(
     time="started_at",
     identity=("interaction_id", "step_type", "step_name", "started_at"),
     parents=(Link("interaction_id", "interactions"),),
+    owns=(
+        Link("request_id", "requests"),
+        Link("response_id", "responses"),
+        Link("generation_id", "generations"),
+    ),
     columns=(
         ssot("step_id", ID, "Id", required=True),
         ssot("interaction_id", ID, "AiAgentInteractionId", required=True),

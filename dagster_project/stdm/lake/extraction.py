@@ -4,6 +4,7 @@ Raise `VERSION` with any change here or in `extraction.sql`: the next run then d
 columns again wherever the text survives, and rebuilds the warehouse.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,8 +24,20 @@ class Derived:
     description: str
 
 
+def _promoted(text_column: str) -> Derived:
+    return Derived(
+        "promoted_variables",
+        "MAP(VARCHAR, VARCHAR)",
+        text_column,
+        f"promoted({text_column})",
+        "The values of the variables that `session_variables` names, by name in lower case.",
+    )
+
+
 _BY_TABLE = {
+    "sessions": (_promoted("variables"),),
     "steps": (
+        _promoted("variables_after"),
         Derived(
             "error_message",
             "VARCHAR",
@@ -47,6 +60,20 @@ _BY_TABLE = {
             "The error that a failed action's output reports, masked.",
         ),
     ),
+    "content_categories": (
+        Derived(
+            "score",
+            "DOUBLE",
+            "value",
+            "try_cast(trim(value, ' \"') as double)",
+            "The value, if a number.",
+        ),
+    ),
+    "tag_associations": (
+        Derived(
+            "score", "VARCHAR", "value", "score_of(value)", "The value, if a number or a verdict."
+        ),
+    ),
 }
 
 
@@ -64,7 +91,8 @@ def derived(table: Table) -> list[Derived]:
     return [*sizes, *_BY_TABLE.get(table.name, ())]
 
 
-def install(con: duck.Connection, hash_key: str) -> None:
+def install(con: duck.Connection, hash_key: str, promoted: Sequence[str] = ()) -> None:
     """Define the macros that the columns' SQL calls."""
     con.execute(f"create macro hash_key() as {duck.literal(hash_key)}")
+    con.execute(f"create macro promoted_names() as {duck.text_list(promoted)}")
     con.execute(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))

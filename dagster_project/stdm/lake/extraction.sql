@@ -66,3 +66,14 @@ create macro action_error(payload) as coalesce(
 
 create macro failure_message(payload) as
     case when action_status(payload) <> 'success' then masked(action_error(payload)) end;
+
+-- A custom scorer's value can be free text, which stays in the lake.
+create macro score_of(cell) as
+    nullif(regexp_extract(lower(cell), '^[\s"]*(\d{1,3}(\.\d+)?|true|false|unsure)[\s"]*$', 1), '');
+
+-- The one exception to keeping values in the lake: the variables that a home's settings name.
+create macro promoted(variables) as case when len(promoted_names()) > 0 then try(map_from_entries([
+    {key: lower(entry.key), value: entry.value}
+    for entry in map_entries(plain(variables)::json::map(varchar, varchar))
+    if lower(entry.key) in promoted_names()
+])) end;

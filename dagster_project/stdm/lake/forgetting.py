@@ -160,8 +160,9 @@ def _of(table: Table, parts: list[Part]) -> list[Part]:
 
 def _references(table: Table) -> list[tuple[str, str]]:
     """The row's own key and each key that it points at, with the table that each belongs to."""
-    links = ((link.table, schema.clean(table[link.column])) for link in table.links)
-    return [(table.name, schema.key(table)), *links]
+    links = (link for link in (*table.links, *table.owns) if link.target is None)
+    others = ((link.table, schema.clean(table[link.column])) for link in links)
+    return [(table.name, schema.key(table)), *others]
 
 
 def _is_doomed(table: Table) -> str:

@@ -31,6 +31,8 @@ class Part(Struct, frozen=True, omit_defaults=True):
     batch: int = 0
     """Its rows were admitted from `first_batch` to `batch`; 0 while they are pending."""
     has_text: bool = True
+    promoted: tuple[str, ...] = ()
+    """The variables whose values the extraction took."""
 
 
 class Source(Struct, omit_defaults=True):

@@ -44,7 +44,7 @@ class Lake:
         """A connection for moving rows. The caller holds the home's lock."""
         con = duck.connect(config=self.home.bulk_config())
         con.execute("set global partitioned_write_flush_threshold = 4096")
-        extraction.install(con, self.manifest.hash_key)
+        extraction.install(con, self.manifest.hash_key, self.home.settings.promoted_variables)
         return con
 
     def parts(self, table: Table) -> list[Part]:
@@ -97,7 +97,7 @@ class Lake:
         return sorted(parts, key=lambda part: part.day)
 
     def rewrite(self, con: duck.Connection, parts: list[Part], query: str) -> list[Part]:
-        """Write the rows that `query` makes of `parts`, all of one table and day, as a new file."""
+        """Write the rows that `query` makes of `parts`, alike but for their rows, as one file."""
         first = parts[0]
         dated = f"select *, {duck.literal(first.day)} as _day from ({query})"
         return [
@@ -106,8 +106,9 @@ class Lake:
                 landed_on=min(part.landed_on for part in parts),
                 first_batch=min(part.first_batch for part in parts),
                 batch=max(part.batch for part in parts),
-                extraction=min(part.extraction for part in parts),
-                has_text=any(part.has_text for part in parts),
+                extraction=first.extraction,
+                has_text=first.has_text,
+                promoted=first.promoted,
             )
             for written in self.write(con, TABLES[first.table], dated)
         ]
@@ -157,6 +158,7 @@ class Lake:
             rows=file["count"],
             bytes=file["file_size_bytes"],
             extraction=extraction.VERSION,
+            promoted=self.home.settings.promoted_variables,
             landed_on=datetime.now(UTC).date(),
             newest=datetime.fromisoformat(newest).replace(tzinfo=UTC) if newest else None,
         )

@@ -23,7 +23,7 @@ def compact(con: duck.Connection, lake: Lake) -> int:
     groups = defaultdict(list)
     for part in lake.manifest.parts:
         if part.bytes < _SMALL_BYTES:
-            groups[part.table, part.day, part.has_text, part.extraction].append(part)
+            groups[part.table, part.day, part.has_text, part.extraction, part.promoted].append(part)
     crowded = [parts for parts in groups.values() if len(parts) >= _WORTH_COMPACTING]
     for parts in crowded:
         rows = lake.scan(TABLES[parts[0].table], parts)
@@ -49,14 +49,19 @@ def drop_old_text(con: duck.Connection, lake: Lake, today: date, keep_days: int)
 
 
 def extract_again(con: duck.Connection, lake: Lake) -> None:
-    """Bring the text-free columns up to this release's extraction, wherever the text survives."""
+    """Bring the text-free columns up to this release and these settings, wherever the text survives."""
+    version, promoted = extraction.VERSION, lake.home.settings.promoted_variables
     for part in lake.all_parts():
         table = TABLES[part.table]
+        takes_variables = "promoted_variables" in schema.types(table)
+        is_behind = part.extraction < version or (takes_variables and part.promoted != promoted)
         derived = [f"{column.sql} as {column.name}" for column in extraction.derived(table)]
-        if derived and part.has_text and part.extraction < extraction.VERSION:
+        if derived and part.has_text and is_behind:
             query = f"select * replace ({', '.join(derived)}) from {lake.scan(table, [part])}"
             written = lake.rewrite(con, [part], query)
-            lake.swap([part], [replace(new, extraction=extraction.VERSION) for new in written])
+            lake.swap(
+                [part], [replace(new, extraction=version, promoted=promoted) for new in written]
+            )
 
 
 def _age_from(part: Part) -> date:

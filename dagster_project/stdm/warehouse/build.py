@@ -9,7 +9,7 @@ import msgspec
 from stdm import atomic, duck
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.store import Lake
-from stdm.warehouse import headline, reader
+from stdm.warehouse import headline, home_models, reader
 from stdm.warehouse.project import NodeResult, Project
 from stdm.warehouse.reader import BUILD_TABLE, Build
 from stdm.warehouse.scope import UNIT_DAYS, Scope
@@ -42,7 +42,7 @@ def build(project: Project, lake: Lake, as_of: datetime, *, from_nothing: bool =
     with project.connect() as con:
         scope = Scope(con, lake, base.batch if base else 0)
         if base:
-            now = f"{duck.literal(as_of.isoformat())}::timestamptz::timestamp"
+            now = duck.timestamp(as_of)
             scope.touch(
                 f"select unit_id from fct_sessions where is_ended <> (times_out_at <= {now})"
             )
@@ -53,7 +53,9 @@ def build(project: Project, lake: Lake, as_of: datetime, *, from_nothing: bool =
             )
         scope.open(as_of)
         session_count = scope.session_count()
-        results = project.run(_BUILD)
+        home_models.drop_unowned(con, project.manifest)
+        # Only the users' incremental models heed this, and they must forget too.
+        results = project.run((*_BUILD, "--full-refresh") if has_forgotten else _BUILD)
         if any(result.has_failed for result in results):
             return Draft(results, session_count, previous, reason, None)
         batches = lake.manifest.batches

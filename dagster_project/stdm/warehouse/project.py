@@ -8,10 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import asdict
+
 from stdm import atomic, duck
-from stdm.errors import StdmError
+from stdm.errors import StdmError, UsageError
 from stdm.home import Home
 from stdm.lake import extraction
+from stdm.warehouse import home_models
 
 if TYPE_CHECKING:
     from dbt.cli.main import dbtRunnerResult
@@ -59,6 +62,8 @@ class Project:
             "time_zone": settings.time_zone,
             "escalation_actions": sorted(settings.escalation.actions),
             "escalation_topics": sorted(settings.escalation.topics),
+            "session_variables": settings.promoted_variables,
+            **{name: float(rate) for name, rate in asdict(settings.cost).items()},
         }
 
     def fingerprint(self) -> dict[str, str]:
@@ -75,7 +80,11 @@ class Project:
 
         parsed = self._invoke(["parse"], None)
         if not isinstance(parsed.result, Manifest):
-            raise StdmError(f"dbt could not read the models: {parsed.exception}")
+            is_ours = self._directory == DIRECTORY
+            place = "the models" if is_ours else self.home.dbt
+            error = StdmError if is_ours else UsageError
+            raise error(f"dbt could not read {place}: {parsed.exception}")
+        home_models.require_only_marts(parsed.result, self.home)
         return parsed.result
 
     def run(self, command: Sequence[str]) -> list[NodeResult]:
@@ -89,6 +98,10 @@ class Project:
             )
             for r in getattr(outcome.result, "results", ())
         ]
+
+    @cached_property
+    def _directory(self) -> Path:
+        return home_models.assemble(DIRECTORY, self.home)
 
     def _duckdb_config(self) -> duck.Config:
         return self.home.bulk_config() | {"storage_compatibility_version": _STORAGE_VERSION}
@@ -107,7 +120,7 @@ class Project:
         profile = {"stdm": {"target": "home", "outputs": {"home": target}}}
         atomic.write(folder / "profiles.yml", json.dumps(profile).encode())
         options = {
-            "--project-dir": DIRECTORY,
+            "--project-dir": self._directory,
             "--profiles-dir": folder,
             "--target": "home",
             "--target-path": folder / "target",

@@ -5,7 +5,7 @@ parent at all is its own unit. So every row has exactly one unit, and units are 
 """
 
 from stdm import duck
-from stdm.catalog import TABLES, Kind, Table
+from stdm.catalog import TABLES, Kind, Link, Table
 from stdm.lake import merging, schema
 from stdm.lake.manifest import Part
 from stdm.lake.store import Lake
@@ -13,22 +13,18 @@ from stdm.warehouse.sources import DATABASE, text_free_columns
 
 SCHEMA = f"{DATABASE}.routing"
 SIGHTINGS = f"{SCHEMA}.sightings"
-"""Each table, unit and day of the routed rows."""
-
-_PARENTS = {link.table for table in TABLES.values() for link in table.parents}
+"""Each unit and day of the routed rows. `awaits` lists the ids that could give it a session."""
 
 
 def begin(con: duck.Connection) -> None:
     con.execute(f"""
-        create schema if not exists {SCHEMA};
-        create or replace table {SIGHTINGS} (
-            source_table varchar,
+        drop schema if exists {SCHEMA} cascade;
+        create schema {SCHEMA};
+        create table {SIGHTINGS} (
             unit_id varchar,
             day date,
             is_new boolean,
-            is_waiting boolean,
-            lacks_parent boolean,
-            lacks_time_and_parent boolean
+            awaits struct(tbl varchar, target varchar, id varchar, is_missing boolean)[]
         )
     """)
 
@@ -36,75 +32,104 @@ def begin(con: duck.Connection) -> None:
 def route(con: duck.Connection, lake: Lake, table: Table, old: list[Part], new: list[Part]) -> None:
     """Define `<table>_rows` over these files, and add their sightings. Route parents first."""
     name, key, columns = f"{SCHEMA}.{table.name}", schema.key(table), [*text_free_columns(table)]
+    if not old and not new:
+        types = schema.types(table) | {"session_id": "VARCHAR", "unit_id": "VARCHAR"}
+        nulls = ", ".join(f'null::{sql_type} as "{column}"' for column, sql_type in types.items())
+        con.execute(f"create view {name}_rows as select {nulls} where false")
+        return
+    for link in table.parents:
+        con.execute(f"create table if not exists {_routes(link)} as {_routes_query(link)}")
+
     versions, repeated, repeats, merged = (
         f"{name}_{step}" for step in ("versions", "repeated", "repeats", "merged")
     )
     stored = ", ".join(map(duck.identifier, [*columns, "_key", "_source", "_row"]))
     stored += f", {schema.event_date(table)} as day"
-    one_per_key = f"{merging.singles(table, versions, repeated)} union all by name from {merged}"
     con.execute(f"""
-        create or replace view {versions} as
+        create view {versions} as
         select {stored}, false as is_new from {lake.scan(table, old)}
         union all
         select {stored}, true as is_new from {lake.scan(table, new)};
 
-        create or replace table {repeated} as {merging.repeated_keys(table, versions)};
-
-        create or replace table {repeats} as
-        select * replace (bool_or(is_new) over (partition by {key}) as is_new)
-        from ({merging.repeats(table, versions, repeated)});
-
-        create or replace table {merged} as {merging.merged(table, repeats, columns)};
-
-        create or replace view {name}_rows as {_routed(table, one_per_key)};
+        create table {repeated} as {merging.repeated_keys(table, versions)};
     """)
-    if table.name in _PARENTS:
-        con.execute(
-            f"create or replace table {name}_routes as "
-            f"select {table.key} as key, session_id, unit_id from {name}_rows"
-        )
-    # A repeated key counts for the unit of each version, and on the day of each version.
-    sighted = f"""
-        from {versions}
-        union all by name from {repeats}
-        union all by name
-        select * exclude (key) from (select *, {key} as key from {merged})
-        inner join (select {key} as key, day, is_new from {repeats}) using (key)"""
-    con.execute(f"""
-        insert into {SIGHTINGS}
-        select
-            '{table.name}', unit_id, day, bool_or(is_new), bool_or(session_id is null),
-            bool_or(is_new and session_id is null and unit_id <> {table.key}),
-            bool_or(is_new and session_id is null and unit_id = {table.key} and day is null)
-        from ({_routed(table, sighted)})
-        group by unit_id, day
-    """)
+    one_per_key = sighted = f"from {versions}"
+    if duck.scalar(con, f"select count(*) from {repeated}"):
+        con.execute(f"""
+            create table {repeats} as
+            select * replace (bool_or(is_new) over (partition by {key}) as is_new)
+            from ({merging.repeats(table, versions, repeated)});
+
+            create table {merged} as {merging.merged(table, repeats, columns)};
+        """)
+        singles = merging.singles(table, versions, repeated)
+        one_per_key = f"{singles} union all by name from {merged}"
+        # A repeated key counts for the unit of each version, and on the day of each version.
+        sighted = f"""
+            {singles}
+            union all by name from {repeats}
+            union all by name
+            select * exclude (key) from (select *, {key} as key from {merged})
+            inner join (select {key} as key, day, is_new from {repeats}) using (key)"""
+    con.execute(f"create view {name}_rows as {_routed(table, one_per_key)}")
+    if not table.is_lookup:
+        con.execute(f"""
+            insert into {SIGHTINGS}
+            select
+                unit_id, day, bool_or(is_new),
+                flatten(list({_awaits(table)}) filter (session_id is null))
+            from ({_routed(table, sighted)})
+            group by unit_id, day
+        """)
 
 
-def ancestors(table: Table) -> set[str]:
-    return {name for link in table.parents for name in (link.table, *ancestors(TABLES[link.table]))}
+def target(link: Link) -> str:
+    return link.target or TABLES[link.table].key
+
+
+def _routes(link: Link) -> str:
+    return f"{SCHEMA}.{link.table}_by_{target(link)}"
+
+
+def _routes_query(link: Link) -> str:
+    rows = f"{SCHEMA}.{link.table}_rows"
+    if link.target is None:
+        return f"select {target(link)} as id, session_id, unit_id from {rows}"
+    # Several rows can share the value, and a join must not fan out.
+    return f"""
+        select {link.target} as id, min(session_id) as session_id, min(unit_id) as unit_id
+        from {rows} where {link.target} is not null group by all"""
 
 
 def _routed(table: Table, rows: str) -> str:
-    """The rows with clean values, `session_id` and `unit_id`."""
+    """The rows with clean values, `session_id`, `unit_id` and `has_parent`."""
     cells = {c.name: schema.clean(c) for c in table.columns if c.kind is not Kind.TEXT}
     cells[table.key] = schema.key(table)
     cleaned = ", ".join(f'{cell} as "{name}"' for name, cell in cells.items())
     no_session = "" if "session_id" in table else ", null::varchar as session_id"
     parents = {f"parent_{n}": link for n, link in enumerate(table.parents)}
     joins = " ".join(
-        f"left join {SCHEMA}.{link.table}_routes as {alias} on own.{link.column} = {alias}.key"
+        f"left join {_routes(link)} as {alias} on own.{link.column} = {alias}.id"
         for alias, link in parents.items()
     )
     sessions = [f"{alias}.session_id" for alias in ("own", *parents)]
-    units = [
-        *sessions,
-        *(f"{alias}.unit_id" for alias in parents),
-        *(f"own.{link.column}" for link in parents.values()),
-        f"own.{table.key}",
-    ]
+    inherited = [f"{alias}.unit_id" for alias in parents]
+    awaited = [f"own.{link.column}" for link in parents.values()]
     return f"""
         select
             own.* replace (coalesce({", ".join(sessions)}) as session_id),
-            coalesce({", ".join(units)}) as unit_id
+            coalesce({", ".join([*sessions, *inherited, *awaited])}, own.{table.key}) as unit_id,
+            coalesce({", ".join([*inherited, "null"])}) is not null as has_parent
         from (select * replace ({cleaned}){no_session} from ({rows})) as own {joins}"""
+
+
+def _awaits(table: Table) -> str:
+    """For a row with no session: its parents, and another version of itself."""
+    parents = [(link.table, target(link), link.column, "not has_parent") for link in table.parents]
+    # A version with no time and no parent could belong with one of any day.
+    itself = (table.name, table.key, table.key, f"day is null and unit_id = {table.key}")
+    structs = (
+        f"{{tbl: '{name}', target: '{column}', id: {cell}, is_missing: {is_missing}}}"
+        for name, column, cell, is_missing in (*parents, itself)
+    )
+    return f"[{', '.join(structs)}]"

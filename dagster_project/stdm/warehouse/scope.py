@@ -6,10 +6,11 @@ those of the new rows, widened until it holds every row of every unit that they 
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from stdm import duck
-from stdm.catalog import TABLES
+from stdm.catalog import TABLES, Table
 from stdm.lake import schema
 from stdm.lake.manifest import UNDATED, Part
 from stdm.lake.store import Lake
@@ -19,6 +20,12 @@ from stdm.warehouse.sources import DATABASE, text_free_columns
 
 UNIT_DAYS = "_stdm.unit_days"
 UNITS = f"{DATABASE}.run.units"
+_AWAITED = "_stdm.awaited"
+"""For each unit that is not a session, the ids whose arrival could make it part of one."""
+_AWAITS = f"""(
+    select unit_id, unnest(awaits, recursive := true)
+    from {SIGHTINGS} semi join {UNITS} using (unit_id)
+)"""
 
 
 @dataclass
@@ -34,7 +41,8 @@ class Scope:
             create schema {DATABASE}.lake;
             create table {UNITS} (unit_id varchar);
             create schema if not exists _stdm;
-            create table if not exists {UNIT_DAYS} (unit_id varchar, day date, is_waiting boolean);
+            create table if not exists {UNIT_DAYS} (unit_id varchar, day date);
+            create table if not exists {_AWAITED} (unit_id varchar, tbl varchar, id varchar);
         """)
 
     def touch(self, units: str) -> None:
@@ -43,7 +51,8 @@ class Scope:
 
     def open(self, as_of: datetime) -> None:
         """Add the units that new rows touch, and define dbt's sources."""
-        new_days = {p.day for t in TABLES.values() for p in self.lake.parts(t) if self._is_new(p)}
+        self._touch_awaiting()
+        new_days = {p.day for t in TABLES.values() if not t.is_lookup for p in self._new[t.name]}
         # A session that crosses midnight is the usual reason to widen, so start wide enough.
         wanted = {UNDATED} | _with_neighbours(new_days) | self._days_of_units()
         stored_days = {part.day for part in self.lake.manifest.parts}
@@ -55,27 +64,42 @@ class Scope:
         self._define_sources(as_of)
 
     def session_count(self) -> int:
-        sessions = f"select distinct unit_id from {SIGHTINGS} where not is_waiting"
-        return int(
-            duck.scalar(self.con, f"select count(*) from ({sessions} intersect from {UNITS})")
-        )
+        sessions = f"select unit_id from {SIGHTINGS} where awaits is null intersect from {UNITS}"
+        return int(duck.scalar(self.con, f"select count(*) from ({sessions})"))
 
-    def _is_new(self, part: Part) -> bool:
-        return part.batch > self.built_batch
+    @cached_property
+    def _new(self) -> dict[str, list[Part]]:
+        """The files not built yet, and those whose rows a new lookup row gives a new meaning."""
+        new: dict[str, list[Part]] = {}
+        for table in TABLES.values():
+            parts = self.lake.parts(table)
+            new[table.name] = [part for part in parts if part.batch > self.built_batch]
+            for link in (link for link in table.lookups if new[link.table]):
+                built = [part for part in parts if part not in new[table.name]]
+                keys = self._ids(TABLES[link.table], routing.target(link), new[link.table])
+                refers = f"{schema.clean(table[link.column])} in ({keys})"
+                new[table.name] += self.lake.holding(self.con, table, built, refers)
+        return new
+
+    def _ids(self, table: Table, column: str, parts: list[Part]) -> str:
+        return f"select {_cell(table, column)} from {self.lake.scan(table, parts)}"
+
+    def _touch_awaiting(self) -> None:
+        links = [link for table in TABLES.values() for link in table.parents]
+        for name in duck.values(self.con, f"select distinct tbl from {_AWAITED}"):
+            table = TABLES[name]
+            targets = {table.key, *(routing.target(link) for link in links if link.table == name)}
+            for column in targets if self._new[name] else ():
+                ids = self._ids(table, column, self._new[name])
+                self.touch(f"select unit_id from {_AWAITED} where tbl = '{name}' and id in ({ids})")
 
     def _route(self, window: set[str]) -> None:
         routing.begin(self.con)
         for table in TABLES.values():
-            parts = [part for part in self.lake.parts(table) if part.day in window]
-            old = [part for part in parts if not self._is_new(part)]
-            new = [part for part in parts if self._is_new(part)]
+            new = self._new[table.name]
+            others = set(self.lake.parts(table)).difference(new)
+            old = [part for part in others if table.is_lookup or part.day in window]
             routing.route(self.con, self.lake, table, old, new)
-            if new and self.built_batch:
-                # A new row can be the parent that others wait for, or a version of a lone row.
-                keys = f"select {schema.key(table)} from {self.lake.scan(table, new)}"
-                self.touch(
-                    f"select unit_id from {UNIT_DAYS} where is_waiting and unit_id in ({keys})"
-                )
         self.touch(f"select unit_id from {SIGHTINGS} where is_new")
 
     def _days_of_units(self) -> set[str]:
@@ -83,50 +107,46 @@ class Scope:
         return {day.isoformat() for day in duck.values(self.con, days) if day}
 
     def _days_of_missing_rows(self, window: set[str]) -> set[str]:
-        """Search the rest of the lake, by key alone, for what new rows need to be routed."""
-        needs: dict[str, list[str]] = {name: [] for name in TABLES}
-        lacking = self.con.execute(
-            "select source_table, bool_or(lacks_parent), bool_or(lacks_time_and_parent) "
-            f"from {SIGHTINGS} group by all"
-        )
-        for name, lacks_parent, lacks_both in lacking.fetchall():
-            for ancestor in routing.ancestors(TABLES[name]) if lacks_parent else ():
-                needs[ancestor].append(f"(source_table = '{name}' and lacks_parent)")
-            if lacks_both:
-                needs[name].append(f"(source_table = '{name}' and lacks_time_and_parent)")
+        """Search the rest of the lake, by id alone, for what touched rows need to be routed."""
+        missing = f"{_AWAITS} where is_missing and id is not null"
         days = set()
-        for name, conditions in needs.items():
+        for name, column in self.con.sql(f"select distinct tbl, target from {missing}").fetchall():
             table = TABLES[name]
-            outside = [p for p in self.lake.parts(table) if conditions and p.day not in window]
-            ids = f"select unit_id from {SIGHTINGS} where {' or '.join(conditions)}"
-            holding = self.lake.holding(self.con, table, outside, f"{schema.key(table)} in ({ids})")
-            days |= {part.day for part in holding}
+            outside = [part for part in self.lake.parts(table) if part.day not in window]
+            is_sought = f"{_cell(table, column)} in (select id from {missing} and tbl = '{name}')"
+            days |= {part.day for part in self.lake.holding(self.con, table, outside, is_sought)}
         return days
 
     def _define_sources(self, as_of: datetime) -> None:
         for table in TABLES.values():
             columns = dict.fromkeys([*text_free_columns(table), "session_id", "unit_id"])
             # On a first build every unit is touched, and the join would only cost time.
-            only_touched = f"semi join {UNITS} using (unit_id)" if self.built_batch else ""
+            is_whole = table.is_lookup or not self.built_batch
             self.con.execute(
                 f"create view {DATABASE}.lake.{table.name} as "
                 f"select {', '.join(map(duck.identifier, columns))} "
-                f"from {routing.SCHEMA}.{table.name}_rows {only_touched}"
+                f"from {routing.SCHEMA}.{table.name}_rows "
+                + ("" if is_whole else f"semi join {UNITS} using (unit_id)")
             )
         days = self._days_of_units()
         self.con.execute(f"""
             delete from {UNIT_DAYS} where unit_id in (from {UNITS});
             insert into {UNIT_DAYS}
-            select unit_id, day, bool_or(is_waiting) from {SIGHTINGS}
-            semi join {UNITS} using (unit_id) group by all order by day;
+            select distinct unit_id, day from {SIGHTINGS} semi join {UNITS} using (unit_id)
+            order by day;
+            delete from {_AWAITED} where unit_id in (from {UNITS});
+            insert into {_AWAITED} select distinct unit_id, tbl, id from {_AWAITS} where id is not null;
         """)
         dates = _local_dates(days | self._days_of_units(), self.lake.home.settings.time_zone)
         self.con.execute(f"""
             create table {DATABASE}.run.dates as
             select unnest({duck.text_list(sorted(dates))})::date as touched_date;
-            create table {DATABASE}.run.clock as
-            select {duck.literal(as_of.isoformat())}::timestamptz::timestamp as as_of;
+            create table {DATABASE}.run.clock as select {duck.timestamp(as_of)} as as_of;
         """)
+
+
+def _cell(table: Table, column: str) -> str:
+    return schema.key(table) if column == table.key else schema.clean(table[column])
 
 
 def _with_neighbours(days: set[str]) -> set[str]:

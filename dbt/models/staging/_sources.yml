@@ -39,6 +39,8 @@ sources:
       description: ssot__InternalOrganizationId__c.
     - name: variables_bytes
       description: The size of ssot__VariableText__c. NULL when it is empty.
+    - name: promoted_variables
+      description: The values of the variables that `session_variables` names, by name in lower case.
     - name: unit_id
       description: The session; else the missing parent that the row waits for; else its own key.
   - name: participants
@@ -210,6 +212,8 @@ sources:
       description: The size of ssot__ErrorMessageText__c. NULL when it is empty.
     - name: attributes_bytes
       description: The size of ssot__AttributeText__c. NULL when it is empty.
+    - name: promoted_variables
+      description: The values of the variables that `session_variables` names, by name in lower case.
     - name: error_message
       description: The error, with emails, phone numbers and card numbers masked.
     - name: payload_status
@@ -218,6 +222,381 @@ sources:
       description: The error that a failed action's output reports, masked.
     - name: session_id
       description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
+  - name: requests
+    description: One call to a model through the Einstein gateway. From GenAIGatewayRequest__dlm.
+    columns:
+    - name: request_id
+      description: gatewayRequestId__c.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: model
+      description: model__c.
+    - name: provider
+      description: provider__c.
+    - name: prompt_template
+      description: promptTemplateDevName__c.
+    - name: prompt_version
+      description: promptTemplateVersionNo__c.
+    - name: prompt_tokens
+      description: promptTokens__c.
+    - name: completion_tokens
+      description: completionTokens__c.
+    - name: total_tokens
+      description: totalTokens__c.
+    - name: bot_version_id
+      description: botVersionId__c.
+    - name: planner_id
+      description: plannerId__c.
+    - name: temperature
+      description: temperature__c.
+    - name: frequency_penalty
+      description: frequencyPenalty__c.
+    - name: presence_penalty
+      description: presencePenalty__c.
+    - name: generation_count
+      description: numGenerations__c.
+    - name: scores_input
+      description: enableInputSafetyScoring__c.
+    - name: scores_output
+      description: enableOutputSafetyScoring__c.
+    - name: masks_pii
+      description: enablePiiMasking__c.
+    - name: group_id
+      description: generationGroupId__c.
+    - name: user_id
+      description: userId__c.
+    - name: feature
+      description: feature__c.
+    - name: app_type
+      description: appType__c.
+    - name: logged_at
+      description: timestamp__c.
+    - name: cloud
+      description: cloud__c.
+    - name: org_id
+      description: orgId__c.
+    - name: prompt_bytes
+      description: The size of prompt__c. NULL when it is empty.
+    - name: masked_prompt_bytes
+      description: The size of maskedPrompt__c. NULL when it is empty.
+    - name: parameters_bytes
+      description: The size of parameters__c. NULL when it is empty.
+    - name: stop_sequences_bytes
+      description: The size of stopSequences__c. NULL when it is empty.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
+  - name: responses
+    description: The gateway's answer to a request. From GenAIGatewayResponse__dlm.
+    columns:
+    - name: response_id
+      description: generationResponseId__c.
+    - name: request_id
+      description: generationRequestId__c.
+    - name: logged_at
+      description: timestamp__c.
+    - name: cloud
+      description: cloud__c.
+    - name: org_id
+      description: orgId__c.
+    - name: parameters_bytes
+      description: The size of parameters__c. NULL when it is empty.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
+  - name: generations
+    description: The text that a model wrote. From GenAIGeneration__dlm.
+    columns:
+    - name: generation_id
+      description: generationId__c.
+    - name: response_id
+      description: generationResponseId__c.
+    - name: feature
+      description: feature__c.
+    - name: logged_at
+      description: timestamp__c.
+    - name: cloud
+      description: cloud__c.
+    - name: org_id
+      description: orgId__c.
+    - name: response_bytes
+      description: The size of responseText__c. NULL when it is empty.
+    - name: masked_response_bytes
+      description: The size of maskedResponseText__c. NULL when it is empty.
+    - name: parameters_bytes
+      description: The size of responseParameters__c. NULL when it is empty.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
+  - name: content_qualities
+    description: The trust layer's look at a prompt or a generation. From GenAIContentQuality__dlm.
+    columns:
+    - name: quality_id
+      description: id__c.
+    - name: parent_id
+      description: parent__c.
+    - name: content_type
+      description: contentType__c.
+    - name: is_toxic
+      description: isToxicityDetected__c.
+    - name: feature
+      description: feature__c.
+    - name: logged_at
+      description: timestamp__c.
+    - name: cloud
+      description: cloud__c.
+    - name: org_id
+      description: orgId__c.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
+  - name: content_categories
+    description: 'One detector''s result: toxicity, personal details, a prompt attack, adherence. From
+      GenAIContentCategory__dlm.'
+    columns:
+    - name: category_id
+      description: id__c.
+    - name: parent_id
+      description: parent__c.
+    - name: detector
+      description: detectorType__c.
+    - name: category
+      description: category__c.
+    - name: logged_at
+      description: timestamp__c.
+    - name: cloud
+      description: cloud__c.
+    - name: org_id
+      description: orgId__c.
+    - name: value_bytes
+      description: The size of value__c. NULL when it is empty.
+    - name: score
+      description: The value, if a number.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
+  - name: feedback
+    description: A thumbs-up, a thumbs-down or another reaction to a generation. From GenAIFeedback__dlm.
+    columns:
+    - name: feedback_id
+      description: feedbackId__c.
+    - name: generation_id
+      description: generationId__c.
+    - name: rating
+      description: feedback__c.
+    - name: action
+      description: action__c.
+    - name: feedback_source
+      description: source__c.
+    - name: update_id
+      description: generationUpdateId__c.
+    - name: group_id
+      description: generationGroupId__c.
+    - name: user_id
+      description: userId__c.
+    - name: feature
+      description: feature__c.
+    - name: app_type
+      description: appType__c.
+    - name: logged_at
+      description: timestamp__c.
+    - name: cloud
+      description: cloud__c.
+    - name: org_id
+      description: orgId__c.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
+  - name: feedback_details
+    description: What a user wrote with their feedback. From GenAIFeedbackDetail__dlm.
+    columns:
+    - name: detail_id
+      description: feedbackDetailId__c.
+    - name: feedback_id
+      description: parent__c.
+    - name: feature
+      description: feature__c.
+    - name: logged_at
+      description: timestamp__c.
+    - name: cloud
+      description: cloud__c.
+    - name: org_id
+      description: orgId__c.
+    - name: comment_bytes
+      description: The size of feedbackText__c. NULL when it is empty.
+    - name: app_feedback_bytes
+      description: The size of appFeedback__c. NULL when it is empty.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
+  - name: usage
+    description: One metered or unmetered use of an action, a prompt or an interaction. From AiAgentGenerativeAiUsage_std__dlm.
+    columns:
+    - name: usage_id
+      description: Id__c.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: interaction_id
+      description: AiAgentInteractionId__c.
+    - name: used_at
+      description: Timestamp__c.
+    - name: unit_type
+      description: UnitTypeCode__c.
+    - name: usage_type
+      description: UsageTypeCode__c.
+    - name: quantity
+      description: UsageQuantity__c.
+    - name: is_metered
+      description: IsMeteredIndicator__c.
+    - name: is_billable
+      description: IsBillableIndicator__c.
+    - name: skip_reason
+      description: MeteringSkipReasonCode__c.
+    - name: agent_name
+      description: AgentDeveloperName__c.
+    - name: tool_name
+      description: AiAgentToolName__c.
+    - name: prompt_template
+      description: PromptTemplateDeveloperName__c.
+    - name: model
+      description: GenAiGatewayModelName__c.
+    - name: prompt_tokens
+      description: PromptInputTokenCount__c.
+    - name: completion_tokens
+      description: PromptCompletionTokenCount__c.
+    - name: total_tokens
+      description: PromptTotalTokenCount__c.
+    - name: data_source
+      description: DataSourceId__c.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
+  - name: moments
+    description: One intent of a user, which can span several turns. From ssot__AiAgentMoment__dlm.
+    columns:
+    - name: moment_id
+      description: ssot__Id__c.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: agent_name
+      description: ssot__AiAgentApiName__c.
+    - name: agent_version
+      description: ssot__AiAgentVersionApiName__c.
+    - name: started_at
+      description: ssot__StartTimestamp__c.
+    - name: ended_at
+      description: ssot__EndTimestamp__c.
+    - name: org_id
+      description: ssot__ExternalSourceId__c.
+    - name: data_source
+      description: ssot__DataSourceId__c.
+    - name: data_source_object
+      description: ssot__DataSourceObjectId__c.
+    - name: internal_organization
+      description: ssot__InternalOrganizationId__c.
+    - name: request_summary_bytes
+      description: The size of ssot__RequestSummaryText__c. NULL when it is empty.
+    - name: response_summary_bytes
+      description: The size of ssot__ResponseSummaryText__c. NULL when it is empty.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
+  - name: tag_definitions
+    description: A scorer, such as deflection, abandonment or quality. From ssot__AiAgentTagDefinition__dlm.
+    columns:
+    - name: definition_id
+      description: ssot__Id__c.
+    - name: developer_name
+      description: ssot__DeveloperName__c.
+    - name: display_name
+      description: ssot__Name__c.
+    - name: source_reference
+      description: ssot__SourceTagReferenceName__c.
+    - name: tag_identifier
+      description: ssot__TagIdentifier__c.
+    - name: data_type
+      description: ssot__DataType__c.
+    - name: status
+      description: ssot__Status__c.
+    - name: created_at
+      description: ssot__CreatedDate__c.
+    - name: org_id
+      description: ssot__ExternalSourceId__c.
+    - name: data_source
+      description: ssot__DataSourceId__c.
+    - name: data_source_object
+      description: ssot__DataSourceObjectId__c.
+    - name: internal_organization
+      description: ssot__InternalOrganizationId__c.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
+  - name: tags
+    description: One value that a scorer can give. From ssot__AiAgentTag__dlm.
+    columns:
+    - name: tag_id
+      description: ssot__Id__c.
+    - name: definition_id
+      description: ssot__AiAgentTagDefinitionId__c.
+    - name: value
+      description: ssot__Value__c.
+    - name: is_active
+      description: ssot__IsActive__c.
+    - name: is_fallback
+      description: ssot__IsFallback__c.
+    - name: created_at
+      description: ssot__CreatedDate__c.
+    - name: org_id
+      description: ssot__ExternalSourceId__c.
+    - name: data_source
+      description: ssot__DataSourceId__c.
+    - name: data_source_object
+      description: ssot__DataSourceObjectId__c.
+    - name: internal_organization
+      description: ssot__InternalOrganizationId__c.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
+  - name: tag_associations
+    description: One score, given to a session or a moment. From ssot__AiAgentTagAssociation__dlm.
+    columns:
+    - name: association_id
+      description: ssot__Id__c.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: moment_id
+      description: ssot__AiAgentMomentId__c.
+    - name: interaction_id
+      description: ssot__AiAgentInteractionId__c.
+    - name: tag_id
+      description: ssot__AiAgentTagId__c.
+    - name: definition_association_id
+      description: ssot__AiAgentTagDefinitionAssociationId__c.
+    - name: is_passed
+      description: ssot__IsPassed__c.
+    - name: created_at
+      description: ssot__CreatedDate__c.
+    - name: org_id
+      description: ssot__ExternalSourceId__c.
+    - name: data_source
+      description: ssot__DataSourceId__c.
+    - name: data_source_object
+      description: ssot__DataSourceObjectId__c.
+    - name: internal_organization
+      description: ssot__InternalOrganizationId__c.
+    - name: value_bytes
+      description: The size of ValueText__c. NULL when it is empty.
+    - name: reason_bytes
+      description: The size of ssot__AssociationReasonText__c. NULL when it is empty.
+    - name: score
+      description: The value, if a number or a verdict.
     - name: unit_id
       description: The session; else the missing parent that the row waits for; else its own key.
 - name: run
