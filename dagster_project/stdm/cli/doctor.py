@@ -1,0 +1,42 @@
+"""`stdm doctor`."""
+
+from datetime import UTC, datetime
+from textwrap import fill
+from typing import TYPE_CHECKING
+
+import typer
+
+from stdm.cli.options import DEFAULT_HOME, AsOfOption, FormatOption, HomeOption
+from stdm.cli.output import Format, print_rows
+
+if TYPE_CHECKING:
+    from stdm.doctor import Diagnosis
+    from stdm.home import Home
+
+
+def doctor(
+    output: FormatOption = Format.TABLE, as_of: AsOfOption = None, home: HomeOption = DEFAULT_HOME
+) -> None:
+    """Check an org's set-up, from sign-in to recent rows, and say what to fix."""
+    from stdm.home import Home
+
+    examine(Home.at(home), output, as_of)
+
+
+def examine(home: "Home", output: Format, as_of: datetime | None = None) -> "Diagnosis":
+    """Print the findings, and end the command if one of them would stop a run."""
+    from stdm.doctor import Finding, diagnose
+
+    diagnosis = diagnose(home, as_of or datetime.now(UTC))
+    rows = [
+        (step, state.value, _wrapped(detail) if output is Format.TABLE else detail)
+        for step, state, detail in diagnosis.findings
+    ]
+    print_rows(Finding._fields, rows, output)
+    if diagnosis.exit_status:
+        raise typer.Exit(diagnosis.exit_status)
+    return diagnosis
+
+
+def _wrapped(text: str) -> str:
+    return fill(text, 72, break_long_words=False, break_on_hyphens=False)
