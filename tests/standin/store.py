@@ -12,8 +12,9 @@ from tests.standin.faults import Fault
 
 _TYPES = {Kind.TIME: pa.timestamp("us", "UTC"), Kind.NUMBER: pa.float64()}
 _OBJECT = re.compile(r"\b\w+__dl[lm]\b")
-_NO_KEY = (None, "", "NOT_SET")
+_BLANK = (None, "", "NOT_SET")
 _LATE_TABLES = ("interactions", "messages", "steps")
+_STILL_OPEN = {"ended_at": None, "end_type": "NOT_SET"}
 
 
 class Store:
@@ -44,17 +45,18 @@ class Store:
         return sorted(set(objects_in(sql)) - set(self.tables()))
 
     def _on_time(self, name, rows):
-        """Withholds every fifth child, and the end of every other session that has one."""
-        if name in _LATE_TABLES and rows and self._faults.fires(Fault.LATE_CHILDREN):
-            self._withheld.append((TABLES[name], rows[::5]))
-            return [row for position, row in enumerate(rows) if position % 5]
+        """Withholds every fifth child, and every other sign that a session has ended."""
+        ends = [at for at, row in enumerate(rows) if _is_end(name, row)][::2]
+        children = range(0, len(rows), 5) if name in _LATE_TABLES else ()
+        late = set()
+        for fault, positions in ((Fault.LATE_SESSION_ENDS, ends), (Fault.LATE_CHILDREN, children)):
+            if positions and self._faults.fires(fault):
+                late.update(positions)
+        if late:
+            self._withheld.append((TABLES[name], [rows[at] for at in sorted(late)]))
         if name == "sessions":
-            late = [at for at, row in enumerate(rows) if _has_end(row)][::2]
-            if late and self._faults.fires(Fault.LATE_SESSION_ENDS):
-                self._withheld.append((TABLES[name], [rows[at] for at in late]))
-                for at in late:
-                    rows[at] = rows[at] | {"ended_at": None, "end_type": "NOT_SET"}
-        return rows
+            return [row | _STILL_OPEN if at in late else row for at, row in enumerate(rows)]
+        return [row for at, row in enumerate(rows) if at not in late]
 
     def _create(self, table):
         style = self._style
@@ -73,7 +75,7 @@ class Store:
         if table.name not in self.dmos:
             self._create(table)
         latest = {
-            at if row.get(table.key) in _NO_KEY else row[table.key]: row
+            at if row.get(table.key) in _BLANK else row[table.key]: row
             for at, row in enumerate(rows)
         }
         with self.db.cursor() as con:
@@ -87,8 +89,10 @@ def objects_in(sql):
     return _OBJECT.findall(sql)
 
 
-def _has_end(session):
-    return bool(session.get("ended_at")) or session.get("end_type") not in _NO_KEY
+def _is_end(name, row):
+    if name == "sessions":
+        return bool(row.get("ended_at")) or row.get("end_type") not in _BLANK
+    return "SESSION_END" in (row.get("interaction_type"), row.get("step_type"))
 
 
 def _arrow(table, rows):
