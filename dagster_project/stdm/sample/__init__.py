@@ -2,6 +2,7 @@
 
 `traffic` decides when sessions start, and `sessions` and `turns` plan what happens in each.
 From one plan, `tracing` renders the rows and `truth` states what the warehouse must make of them.
+`audit` adds the model calls, usage and scores, where the recipe asks for them.
 """
 
 from stdm.sample.conversations import Conversation, generate

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from stdm.sample.org import Action, Dialect
-from stdm.sample.plan import Failure
+from stdm.sample.plan import Failure, Step
 from stdm.sample.values import NOT_SET
 
 Payloads = tuple[str, str]
@@ -76,28 +76,29 @@ def screening(question: str, topic: str) -> Payloads:
     )
 
 
-def adherence(dialect: Dialect, answer: str, verdict: str | None) -> Payloads:
-    explanation = _EXPLANATION if verdict == "HIGH" else "The reply may stray from its topic."
+def adherence(dialect: Dialect, answer: str, step: Step) -> Payloads:
+    explanation = _EXPLANATION if step.verdict == "HIGH" else "The reply may stray from its topic."
+    verdicts = [
+        {"name": "InstructionAdherence", "value": step.verdict, "explanation": explanation},
+        {"name": "TaskResolution", "value": step.resolution, "explanation": "Judged on the reply."},
+    ]
     if dialect.is_agent_script:
-        resolution = "FULLY_RESOLVED" if verdict == "HIGH" else "PARTIALLY_RESOLVED"
-        result = (
-            f"InstructionAdherence: value={verdict}, explanation={explanation}; "
-            f"TaskResolution: value={resolution}, explanation=Judged from the last reply."
-        )
+        prose = "{name}: value={value}, explanation={explanation}"
+        result = "; ".join(map(prose.format_map, verdicts))
         return NOT_SET, compact({"mgr.sensitive.step.result": result})
     spell = repr if dialect is Dialect.REPR else _indented
-    return (
-        spell({"llmResponse": answer}),
-        spell({"name": "InstructionAdherence", "value": verdict, "explanation": explanation}),
-    )
+    return spell({"llmResponse": answer}), spell(verdicts)
 
 
-def groundedness(chat: Chat, verdict: str | None) -> Payloads:
+def groundedness(dialect: Dialect, name: str, chat: Chat, verdict: str | None) -> Payloads:
+    if dialect is Dialect.REPR and verdict == "UNGROUNDED":
+        verdict = "NOT_GROUNDED"
+    result = f"category={verdict}, reason=Checked on the sources."
+    if not dialect.is_agent_script:
+        return reasoning(dialect, name, chat, [], [], result)
     return (
         compact({"gen_ai.request.model": _MODEL, "gen_ai.input.messages": chat}),
-        compact(
-            {"mgr.sensitive.step.result": f"category={verdict}, reason=Checked on the sources."}
-        ),
+        compact({"mgr.sensitive.step.result": result}),
     )
 
 

@@ -49,6 +49,8 @@ class Step:
     """The action that it runs, or that a reasoning step chooses."""
     failure: Failure | None = None
     verdict: str | None = None
+    resolution: str | None = None
+    """The second verdict of an adherence check: whether the user's task is done."""
     sets: dict[str, str] | None = None
     """The variables that it changes."""
     request_id: str | None = None
@@ -77,6 +79,21 @@ class Turn:
     is_keyless: bool = False
     messages: list[Message] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+
+    @property
+    def has_failed(self) -> bool:
+        return any(step.failure for step in self.steps)
+
+    @property
+    def reply(self) -> str:
+        return next((message.text for message in self.messages if not message.is_from_user), "")
+
+    @property
+    def reply_step(self) -> Step | None:
+        """The model call that wrote the reply, if the user asked and one came."""
+        if self.wait_ms is None:
+            return None
+        return next(step for step in reversed(self.steps) if step.work is Work.REASONING)
 
 
 @dataclass(frozen=True, slots=True)

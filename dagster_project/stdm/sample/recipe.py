@@ -57,6 +57,8 @@ class Recipe:
     """The usual length of a reasoning step's prompt. It changes text and nothing else."""
     incidents: tuple[Incident, ...] = ()
     releases: tuple[Release, ...] = ()
+    with_audit: bool = False
+    """Adds the audit, usage and score tables, and changes no row of the other five."""
 
     def __post_init__(self) -> None:
         _require_aware(self.end)
@@ -84,6 +86,7 @@ def demo_recipe(now: datetime) -> Recipe:
             Incident("Service_Agent", "Track_Shipment", ago(3), ago(1.5), slowdown=14),
         ),
         releases=(Release("Service_Agent", ago(15)),),
+        with_audit=True,
     )
 
 
@@ -106,5 +109,6 @@ SMALL_RECIPE = Recipe(
     seed=6,
     prompt_bytes=200,
     releases=(Release("Service_Agent", datetime(2026, 10, 6, 12, tzinfo=UTC)),),
+    with_audit=True,
 )
 """The org in `data/sample/`."""

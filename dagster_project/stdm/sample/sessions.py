@@ -25,10 +25,12 @@ _QUIRK_RATES = {
 _QUESTION_COUNTS = (16, 43, 17, 11, 4, 3, 2, 2, 2, 1, 1, 1)
 _END_REASONS = {
     "CLOSED_USER_REQUEST": 82,
-    "CLOSED_TRANSFERRED": 11,
+    "CLOSED_TRANSFERRED": 8,
     "CLOSED_ACTION": 3,
     "EXPIRED": 4,
 }
+# How much likelier than others a tier is to be handed to a person.
+_TRANSFER_ODDS = {"Gold": 2.5, "Trade": 4.0}
 _TEST_RATE, _DRAFT_RATE, _EMPTY_RATE, _CLOSE_RATE, _NEW_TOPIC_RATE = 0.05, 0.02, 0.02, 0.75, 0.25
 _ID_LEAD, _THINKING = Latency(800, 3_000), Latency(18_000, 90_000)
 
@@ -118,9 +120,11 @@ def _converse(rng: Random, recipe: Recipe, session: Session) -> None:
 def _close(rng: Random, session: Session) -> Close | None:
     if rng.random() >= _CLOSE_RATE:
         return None
-    [reason] = rng.choices(list(_END_REASONS), list(_END_REASONS.values()))
+    weights: dict[str, float] = dict(_END_REASONS)
+    weights["CLOSED_TRANSFERRED"] *= _TRANSFER_ODDS.get(session.customer["tier"], 1)
+    [reason] = rng.choices(list(weights), list(weights.values()))
     last = session.turns[-1]
-    if any(step.failure for step in last.steps) and rng.random() < 0.4:
+    if last.has_failed and rng.random() < 0.4:
         reason = "CLOSED_TRANSFERRED"
     if reason == "CLOSED_TRANSFERRED" and last.topic is None:
         reason = "CLOSED_USER_REQUEST"  # Nobody is handed over before they have asked anything.

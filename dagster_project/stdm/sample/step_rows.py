@@ -8,7 +8,7 @@ from stdm.sample import payloads, prompts
 from stdm.sample.blanks import blank_row
 from stdm.sample.org import Action, Topic
 from stdm.sample.plan import Quirk, Session, Step, Turn, Work
-from stdm.sample.values import NOT_SET, Row, record_id, to_time
+from stdm.sample.values import NOT_SET, Row, record_id, response_id, to_time
 
 _TYPES = {
     Work.VARIABLES: "VARIABLE_UPDATE_STEP",
@@ -63,12 +63,10 @@ class StepRenderer:
             self.types = _GUIDE_TYPES
 
     def rows(self, turn: Turn, interaction_id: str) -> Iterator[Row]:
-        answer = ""
+        answer = turn.reply
         for message in turn.messages:
             if message.is_from_user:
                 self.history.append({"role": "user", "content": message.text})
-            else:
-                answer = answer or message.text
         if turn.topic:
             context = prompts.passages(self.text_rng, self.prompt_bytes)
             for step in turn.steps:
@@ -98,8 +96,10 @@ class StepRenderer:
         elif not self.dialect.is_agent_script:
             row["sub_type"] = None
         if step.generation_id:
-            row["generation_id"], row["request_id"] = step.generation_id, step.request_id
-            row["response_id"] = f"chatcmpl-{step.generation_id[-12:]}"
+            row["generation_id"] = step.generation_id
+            if step.start % 4:  # A quarter lead to their request only through the generation.
+                row["request_id"] = step.request_id
+                row["response_id"] = response_id(step.generation_id)
         if step.sets:
             row["variables_before"] = payloads.compact(self.variables)
             self.variables |= step.sets
@@ -134,10 +134,10 @@ class StepRenderer:
             case Work.SCREENING:
                 return payloads.screening(self.history[-1]["content"], topic.name)
             case Work.ADHERENCE:
-                return payloads.adherence(self.dialect, answer, step.verdict)
+                return payloads.adherence(self.dialect, answer, step)
             case Work.GROUNDEDNESS:
                 chat = [{"role": "user", "content": f"{context}\n{answer}"}]
-                return payloads.groundedness(chat, step.verdict)
+                return payloads.groundedness(self.dialect, name, chat, step.verdict)
             case Work.INTERRUPTION:
                 return NOT_SET, '{"interrupted":true}'
             case _:

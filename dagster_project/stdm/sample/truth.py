@@ -6,6 +6,8 @@ It is read from the plan and never from the rows, so it shares no mistake with t
 from dataclasses import dataclass
 from datetime import datetime
 
+from stdm.sample.audit import Audit
+from stdm.sample.audit.scores import Scorer, Scores
 from stdm.sample.plan import Quirk, Session, Turn
 from stdm.sample.values import DAY_MS, to_ms, to_time
 
@@ -28,6 +30,9 @@ class SessionTruth:
     is_ended: bool
     end_reason: str | None
     is_escalated: bool
+    outcome: str | None
+    llm_call_count: int | None
+    total_tokens: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +58,15 @@ class Truth:
     turns: tuple[TurnTruth, ...]
 
 
-def truth_of(session: Session, now: datetime) -> Truth:
+def truth_of(session: Session, audit: Audit | None, now: datetime) -> Truth:
     planned, close = session.turns, session.close
     turns = tuple(_turn(session, turn, number) for number, turn in enumerate(planned, start=1))
     last_active = planned[-1].end if planned else session.start
     is_ended = close is not None or to_ms(now) - last_active >= DAY_MS
+    # A keyless turn counts here, since its messages name their session.
+    is_engaged = any(turn.topic for turn in planned)
+    is_escalated = close is not None and close.reason == "CLOSED_TRANSFERRED"
+    calls = audit.logged_calls if audit else []
     summary = SessionTruth(
         session_id=session.id,
         agent_name=session.agent.name,
@@ -69,13 +78,27 @@ def truth_of(session: Session, now: datetime) -> Truth:
         turn_count=len(turns),
         user_turn_count=sum(turn.is_user_turn for turn in turns),
         error_count=sum(turn.error_count for turn in turns),
-        # A keyless turn counts here, since its messages name their session.
-        is_engaged=any(turn.topic for turn in planned),
+        is_engaged=is_engaged,
         is_ended=is_ended,
         end_reason=close.reason if close else None,
-        is_escalated=close is not None and close.reason == "CLOSED_TRANSFERRED",
+        is_escalated=is_escalated,
+        outcome=_outcome(is_escalated, is_engaged, audit.scores if audit else Scores()),
+        llm_call_count=len(calls) if calls else None,
+        total_tokens=sum(call.total_tokens for call in calls) if calls else None,
     )
     return Truth(summary, turns)
+
+
+def _outcome(is_escalated: bool, is_engaged: bool, scores: Scores) -> str | None:
+    if is_escalated:
+        return "escalated"
+    if not is_engaged:
+        return "unengaged"
+    if scores.latest(Scorer.DEFLECTION) in ("4", "5"):
+        return "deflected"
+    if abandonment := scores.latest(Scorer.ABANDONMENT):
+        return "abandoned" if abandonment == "TRUE" else "ambiguous"
+    return None
 
 
 def _turn(session: Session, turn: Turn, number: int) -> TurnTruth:

@@ -18,6 +18,7 @@ _LATENCIES = {
     Work.INTERRUPTION: Latency(20, 60),
 }
 _MODEL_CALLS = (Work.REASONING, Work.ADHERENCE, Work.GROUNDEDNESS)
+_RESOLUTIONS = ("FULLY_RESOLVED", "PARTIALLY_RESOLVED", "UNRESOLVED")
 _ACTION_RATE, _UNANSWERED_RATE, _SECOND_MESSAGE_RATE, _INTERRUPTION_RATE = 0.5, 0.008, 0.02, 0.03
 
 
@@ -120,12 +121,13 @@ class _TurnPlanner:
     def _check(self) -> None:
         """The checks run side by side, while the user is already reading the reply."""
         rng, replied = self.rng, self.now
-        [adherence] = rng.choices(("HIGH", "UNCERTAIN", "LOW"), (990, 8, 2))
-        self._step(Work.ADHERENCE).verdict = adherence
-        if self.session.agent.dialect.is_agent_script:
-            self.now = replied
-            [groundedness] = rng.choices(("GROUNDED", "SMALL_TALK", "UNGROUNDED"), (900, 99, 1))
-            self._step(Work.GROUNDEDNESS).verdict = groundedness
+        adherence = self._step(Work.ADHERENCE)
+        [adherence.verdict] = rng.choices(("HIGH", "UNCERTAIN", "LOW"), (960, 25, 15))
+        weights = (5, 25, 70) if self.turn.has_failed else (74, 20, 6)
+        [adherence.resolution] = rng.choices(_RESOLUTIONS, weights)
+        self.now = replied
+        [groundedness] = rng.choices(("GROUNDED", "SMALL_TALK", "UNGROUNDED"), (890, 95, 15))
+        self._step(Work.GROUNDEDNESS).verdict = groundedness
 
     def _say(self, text: str, start: int, end: int, *, is_from_user: bool = False) -> None:
         self.turn.messages.append(Message(uuid4(self.rng), is_from_user, text, start, end))

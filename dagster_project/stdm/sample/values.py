@@ -53,6 +53,10 @@ def uuid7(rng: Random, at: int) -> str:
     return f"{h[:8]}-{h[8:12]}-7{h[12:15]}-b{h[15:18]}-{h[18:]}"
 
 
+def response_id(generation_id: str) -> str:
+    return f"chatcmpl-{generation_id[-12:]}"
+
+
 def record_id(rng: Random, prefix: str) -> str:
     """An 18-character Salesforce id: 15 characters, then three that encode their case."""
     short = f"{prefix}Xk00000{''.join(rng.choices(ascii_letters + digits, k=5))}"
