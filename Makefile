@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: demo test lint test-wheel generate
+.PHONY: demo test lint test-up test-wheel generate
 
 demo: | $(UV)
 	$(RUN) stdm demo
@@ -17,6 +17,9 @@ lint: | $(UV)
 	$(RUN) mypy
 	$(RUN) sqlfluff lint dbt/models dbt/tests
 	$(RUN) lint-imports
+
+test-up: | $(UV)
+	$(RUN) pytest tests/servers/test_up.py
 
 # Installs the built wheel with pip, away from the checkout, and runs the demo there.
 test-wheel: | $(UV)

@@ -7,6 +7,8 @@ from filelock import FileLock
 from stdm.home import Home
 from tests.support import SAMPLE, deliver, export, run
 
+pytest_plugins = ["tests.standin.fixtures"]
+
 
 @pytest.fixture(scope="session")
 def once(tmp_path_factory, worker_id):

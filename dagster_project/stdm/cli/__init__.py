@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from stdm.cli import deliveries, demo, forget, init, run, sql, status
+from stdm.cli import compare, deliveries, demo, doctor, forget, init, run, sql, status, up
 from stdm.cli.console import report_to_console, say
 from stdm.errors import StdmError
 
@@ -18,9 +18,12 @@ app = typer.Typer(
 for command in (
     demo.demo,
     init.init,
+    doctor.doctor,
     run.run,
+    up.up,
     status.status,
     sql.sql,
+    compare.compare,
     run.backfill,
     run.rebuild,
     forget.forget,

@@ -9,12 +9,14 @@ from stdm.defs import pull
 from stdm.defs.resources import Keys
 from stdm.home import Home
 from stdm.lake.manifest import Check, Verdict
+from stdm.quality.org import ORG_RULES
 from stdm.quality.rules import RULES, Rule
 
 
 def assets(keys: Keys, home: Home) -> list[dg.AssetsDefinition]:
     landed, checked = keys.asset("delivery", "landed"), keys.asset("delivery", "checked")
     pulled = [pull.asset(keys)] if home.settings.org.is_set_up else []
+    rules = (*RULES, *ORG_RULES) if pulled else RULES
 
     @dg.asset(
         key=landed,
@@ -37,7 +39,7 @@ def assets(keys: Keys, home: Home) -> list[dg.AssetsDefinition]:
         kinds={"greatexpectations"},
         description="Each delivery, passed or held. A held one does not hold up the others.",
         check_specs=[
-            dg.AssetCheckSpec(r.name, asset=checked, description=r.description) for r in RULES
+            dg.AssetCheckSpec(r.name, asset=checked, description=r.description) for r in rules
         ],
         required_resource_keys={keys.resource},
     )
@@ -46,7 +48,7 @@ def assets(keys: Keys, home: Home) -> list[dg.AssetsDefinition]:
         checks = [check for delivery in judged for check in delivery.checks]
         yield dg.MaterializeResult(
             metadata={f"delivery {each.number}": each.status.value for each in judged},
-            check_results=[_result(rule, checks) for rule in RULES],
+            check_results=[_result(rule, checks) for rule in rules],
         )
 
     @dg.multi_asset(

@@ -49,7 +49,7 @@ def drop_old_text(con: duck.Connection, lake: Lake, today: date, keep_days: int)
 
 
 def extract_again(con: duck.Connection, lake: Lake) -> None:
-    """Bring the text-free columns up to this release and these settings, wherever the text survives."""
+    """Derive the text-free columns anew where they are out of date and the text survives."""
     version, promoted = extraction.VERSION, lake.home.settings.promoted_variables
     for part in lake.all_parts():
         table = TABLES[part.table]

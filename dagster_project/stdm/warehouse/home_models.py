@@ -60,7 +60,8 @@ def drop_unowned(con: duck.Connection, manifest: "Manifest") -> None:
     """Drop what a model that has since been removed left behind."""
     owned = {node.alias.lower() for node in manifest.nodes.values() if node.is_refable}
     found = con.execute(
-        "select table_name, if(table_type = 'VIEW', 'view', 'table') from information_schema.tables "
+        "select table_name, if(table_type = 'VIEW', 'view', 'table') "
+        "from information_schema.tables "
         "where table_catalog = current_database() and table_schema = 'main'"
     )
     for name, kind in found.fetchall():

@@ -135,7 +135,8 @@ class Scope:
             select distinct unit_id, day from {SIGHTINGS} semi join {UNITS} using (unit_id)
             order by day;
             delete from {_AWAITED} where unit_id in (from {UNITS});
-            insert into {_AWAITED} select distinct unit_id, tbl, id from {_AWAITS} where id is not null;
+            insert into {_AWAITED}
+            select distinct unit_id, tbl, id from {_AWAITS} where id is not null;
         """)
         dates = _local_dates(days | self._days_of_units(), self.lake.home.settings.time_zone)
         self.con.execute(f"""

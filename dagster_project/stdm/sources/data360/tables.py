@@ -1,5 +1,6 @@
 """Which of the catalog's tables an org has, under which names, and the SQL that reads them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -86,7 +87,8 @@ def daily_counts(
 def _candidates(table: Table, listed: Sequence[str] | None, is_dlo: bool) -> Iterator[str]:
     """The org's own spellings first. The standard DMO is where Salesforce adds new columns."""
     suffix = "__dll" if is_dlo else "__dlm"
-    own = [n for n in listed or () if n.lower().endswith(suffix) and table_named(n) is table]
+    is_salesforces = re.compile(f"(AiAgent|GenAi).*{suffix}$", re.IGNORECASE).search
+    own = [name for name in listed or () if is_salesforces(name) and table_named(name) is table]
     usual = [table.dlo] if is_dlo else filter(None, [table.standard, table.dmo])
     names = [*sorted(own, key=lambda name: "_std__" not in name), *usual]
     if listed is None and not is_dlo and table.dmo.startswith("ssot__"):

@@ -1,0 +1,1 @@
+"""From a number to its cause. Everything here only reads."""

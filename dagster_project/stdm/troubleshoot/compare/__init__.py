@@ -1,0 +1,33 @@
+"""Two versions of an agent, or two periods, side by side."""
+
+from dataclasses import dataclass
+
+from stdm import duck
+from stdm.troubleshoot.compare import causes, metrics
+from stdm.troubleshoot.compare.metrics import Change, Verdict
+from stdm.troubleshoot.compare.sides import Sides
+
+
+@dataclass(frozen=True)
+class Comparison:
+    session_counts: tuple[int, int]
+    changes: list[Change]
+    movers: list[causes.Mover]
+    mix_shifts: list[causes.MixShift]
+
+    @property
+    def verdict(self) -> Verdict:
+        """One metric that got worse outweighs any that got better."""
+        verdicts = {change.verdict for change in self.changes}
+        order = (Verdict.WORSE, Verdict.BETTER, Verdict.UNCLEAR)
+        return next((verdict for verdict in order if verdict in verdicts), Verdict.TOO_FEW)
+
+
+def compare(con: duck.Connection, sides: Sides) -> Comparison:
+    counts = dict(con.sql(f"select is_after, count(*) from {sides.sessions} group by 1").fetchall())
+    return Comparison(
+        (counts.get(False, 0), counts.get(True, 0)),
+        metrics.changes(con, sides),
+        causes.movers(con, sides),
+        causes.mix_shifts(con, sides),
+    )

@@ -1,0 +1,116 @@
+"""Which sessions are on each side of a comparison."""
+
+import calendar
+import re
+from dataclasses import dataclass
+from datetime import date
+
+from stdm import duck
+from stdm.errors import UsageError
+
+Period = tuple[date, date]
+
+
+@dataclass(frozen=True)
+class Sides:
+    before: str | Period
+    after: str | Period
+    agent: str | None
+    includes_tests: bool = False
+
+    @property
+    def sessions(self) -> str:
+        return self._rows("fct_sessions", "session_date")
+
+    @property
+    def turns(self) -> str:
+        return self._rows("fct_turns", "turn_date")
+
+    @property
+    def steps(self) -> str:
+        return self._rows("fct_steps", "step_date")
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        before, after = (
+            s if isinstance(s, str) else f"{s[0]}..{s[1]}" for s in (self.before, self.after)
+        )
+        return before, after
+
+    def _rows(self, fact: str, date_column: str) -> str:
+        """The fact's rows on either side, with `is_after`."""
+        before, after = (
+            f"agent_version = {duck.literal(side)}"
+            if isinstance(side, str)
+            else f"{date_column} between date '{side[0]}' and date '{side[1]}'"
+            for side in (self.before, self.after)
+        )
+        conditions = [f"({before} or {after})"]
+        if self.agent:
+            conditions.append(f"agent_name = {duck.literal(self.agent)}")
+        if not self.includes_tests:
+            conditions.append("not is_test")
+        return (
+            f"(select *, {after} as is_after from {fact} where {' and '.join(conditions)}) as side"
+        )
+
+
+def choose(
+    con: duck.Connection, names: tuple[str, str] | None, agent: str | None, includes_tests: bool
+) -> Sides:
+    """Sides from what a user typed. With no names, the agent's last two versions."""
+    periods = [_period(name) for name in names or ()]
+    if periods and periods[0] and periods[1]:
+        if periods[0][0] <= periods[1][1] and periods[1][0] <= periods[0][1]:
+            raise UsageError("The two periods overlap, so they would share sessions.")
+        return Sides(periods[0], periods[1], agent, includes_tests)
+    if any(periods) or (names and names[0] == names[1]):
+        raise UsageError(
+            "Give two different versions, or two periods such as 2026-11-01..2026-11-07."
+        )
+
+    traffic = "true" if includes_tests else "not is_test"
+    versions: dict[str, list[str]] = dict(
+        con.sql(f"""
+            select agent_name, list(agent_version order by first_seen) from (
+                select agent_name, agent_version, min(started_at) as first_seen from fct_sessions
+                where {traffic} and agent_name is not null and agent_version is not null
+                group by agent_name, agent_version
+            ) group by agent_name order by agent_name""").fetchall()
+    )
+    fitting = [
+        name
+        for name, known in versions.items()
+        if agent in (None, name) and (set(names) <= set(known) if names else len(known) > 1)
+    ]
+    if len(fitting) != 1:
+        listed = "; ".join(f"{name} has {', '.join(known)}" for name, known in versions.items())
+        problem = (
+            "Name one agent with --agent" if fitting else "Found no agent with two such versions"
+        )
+        raise UsageError(f"{problem}. {listed or 'There is no live traffic: try --test'}.")
+    before, after = names or versions[fitting[0]][-2:]
+    return Sides(before, after, fitting[0], includes_tests)
+
+
+def _period(text: str) -> Period | None:
+    """A month, a day, or FIRST..LAST of either. None for what does not start like a date."""
+    if not re.match(r"\d{4}-\d\d", text):
+        return None
+    first, _, last = text.partition("..")
+    try:
+        period = _span(first)[0], _span(last or first)[1]
+    except ValueError:
+        raise UsageError(
+            f"Write {text} as 2026-11, 2026-11-03 or 2026-11-01..2026-11-07."
+        ) from None
+    if period[0] > period[1]:
+        raise UsageError(f"The period {text} ends before it starts.")
+    return period
+
+
+def _span(text: str) -> Period:
+    if len(text) > len("2026-11"):
+        return date.fromisoformat(text), date.fromisoformat(text)
+    first = date.fromisoformat(f"{text}-01")
+    return first, first.replace(day=calendar.monthrange(first.year, first.month)[1])

@@ -1,0 +1,53 @@
+import json
+import re
+from collections import Counter
+
+import pytest
+
+from stdm.sample import NOT_SET, SMALL_RECIPE, generate
+from tests.support import ROOT, query, run, stdm
+
+
+def add(home, path, text):
+    (home.dbt / path).parent.mkdir(parents=True, exist_ok=True)
+    (home.dbt / path).write_text(text)
+
+
+def test_the_documented_example_is_published_and_a_removed_model_is_dropped(built_home):
+    page = (ROOT / "docs/own-models.md").read_text()
+    settings, model = (
+        re.search(rf"```{kind}\n(.*?)```", page, re.S)[1] for kind in ("toml", "sql")
+    )
+    built_home.settings_file.write_text(settings)
+    add(built_home, "models/escalation_by_tier.sql", model)
+    add(built_home, "seeds/targets.csv", "tier,most\ngold,0.1\n")
+    run(built_home)
+
+    starting = [
+        each.rows["sessions"][0]["variables"]
+        for each in generate(SMALL_RECIPE)
+        if each.truth.session.is_engaged and not each.truth.session.is_test
+    ]
+    tiers = Counter(json.loads(text)["customer_tier"] for text in starting if text != NOT_SET)
+    found = {
+        row["tier"]: row["engaged_sessions"] for row in query(built_home, "from escalation_by_tier")
+    }
+    assert sum(found.values()) == len(starting)
+    assert len(tiers) > 1
+    assert all(found[tier] >= sessions for tier, sessions in tiers.items())
+    assert query(built_home, "from targets") == [{"tier": "gold", "most": 0.1}]
+
+    (built_home.dbt / "seeds/targets.csv").unlink()
+    assert "Rebuilt" not in run(built_home).err
+    assert {"name": "targets"} not in query(built_home, "show tables")
+
+
+@pytest.mark.parametrize(
+    ("parent", "message"),
+    [("stg_steps", "holds only the sessions of one run"), ("fct_nothing", "fct_nothing")],
+)
+def test_a_model_that_reads_no_mart_is_refused(built_home, parent, message):
+    add(built_home, "models/mine.sql", f"select * from {{{{ ref('{parent}') }}}}")
+    result = stdm(built_home, "run")
+    assert result.status == 2
+    assert message in result.err
