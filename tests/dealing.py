@@ -3,7 +3,7 @@
 import random
 from datetime import UTC, datetime
 
-from stdm.catalog import TABLES, Kind
+from stdm.catalog import TABLES, Kind, Layer
 from stdm.sample import NOT_SET, Recipe, generate
 from tests.support import export, rows_by_table
 
@@ -11,12 +11,15 @@ END = datetime(2026, 10, 8, tzinfo=UTC)
 
 
 def small_org(seed, sessions_per_day=15, days=8):
-    recipe = Recipe(sessions_per_day, days, END, seed=seed, prompt_bytes=200)
+    recipe = Recipe(sessions_per_day, days, END, seed=seed, prompt_bytes=200, with_audit=True)
     return rows_by_table(generate(recipe))
 
 
 def deal(org, folder, seed, count):
-    """Each row comes in a random delivery; some come again in another, whole or with gaps."""
+    """Each row comes in a random delivery; some come again in another, whole or with gaps.
+
+    The audit tables come under their standard names, where `export` alone gives the legacy ones.
+    """
     dice = random.Random(seed)
     hands = [{name: [] for name in org} for _ in range(count)]
     for name, rows in org.items():
@@ -29,7 +32,9 @@ def deal(org, folder, seed, count):
             first[name].append(row)
             if not is_keyless and dice.random() < 0.3:
                 second[name].append(row if dice.random() < 0.5 else _with_gaps(table, row, dice))
-    return [export(folder / f"delivery-{n}", hand) for n, hand in enumerate(hands)]
+    return [
+        export(folder / f"delivery-{n}", hand, layer=Layer.STANDARD) for n, hand in enumerate(hands)
+    ]
 
 
 def _with_gaps(table, row, dice):

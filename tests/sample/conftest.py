@@ -9,7 +9,8 @@ from stdm.sample import Recipe, generate
 @pytest.fixture(scope="session")
 def recipe():
     """A full week, which ends in the busiest hour so that some sessions are cut short."""
-    return Recipe(300, 7, datetime(2026, 3, 11, 17, tzinfo=UTC), seed=1, prompt_bytes=200)
+    end = datetime(2026, 3, 11, 17, tzinfo=UTC)
+    return Recipe(300, 7, end, seed=1, prompt_bytes=200, with_audit=True)
 
 
 @pytest.fixture(scope="session")

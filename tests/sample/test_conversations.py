@@ -19,8 +19,9 @@ def test_day_alone_equals_that_day_of_the_week(recipe, week):
     day = date(2026, 3, 8)
     alone = list(generate(recipe, day))
 
-    assert alone
-    assert alone == [each for each in week if each.truth.session.started_at.date() == day]
+    within = [each for each in week if each.truth.session.started_at.date() == day]
+    assert alone[1:] == within[1:] != []
+    assert alone[0].rows.keys() - within[0].rows.keys() == {"tag_definitions", "tags"}
 
 
 def test_prompt_size_changes_no_truth(recipe, week):
@@ -39,7 +40,7 @@ def test_later_export_continues_a_session_that_was_cut_short(recipe, week):
     assert cut.truth.turns == whole.truth.turns[:2]
     assert not cut.truth.session.is_ended
     for name, rows in cut.rows.items():
-        assert rows == whole.rows[name][: len(rows)]
+        assert TABLES[name].is_lookup or rows == whole.rows[name][: len(rows)]
 
 
 def test_sessions_come_in_start_order_within_the_days_asked_for(week_rows):

@@ -81,6 +81,15 @@ def test_dlo_export_has_the_dlos_file_and_column_names(tmp_path, week):
     assert [row["id__c"] for row in read_csv(paths["sessions"])] == [c.plan.id for c in week[:3]]
 
 
+def test_standard_export_keeps_dmo_names_where_there_is_no_standard_one(tmp_path, week):
+    paths = write(week[:20], tmp_path, layer=Layer.STANDARD)
+
+    assert paths["requests"].name == "GenAiGatewayRequest_std__dlm.csv"
+    assert "TotalTokenCount__c" in read_csv(paths["requests"])[0]
+    assert paths["sessions"].name == "ssot__AiAgentSession__dlm.csv"
+    assert "ssot__Id__c" in read_csv(paths["sessions"])[0]
+
+
 def test_unknown_format_is_refused(tmp_path):
     with pytest.raises(ValueError, match="Use one of: csv, parquet, json, jsonl"):
         write_table(MESSAGES, [], tmp_path / "m.xml")
@@ -97,4 +106,4 @@ def test_committed_sample_is_what_the_generator_gives(tmp_path):
 
     stale = [name for name in committed | fresh if committed.get(name) != fresh.get(name)]
     assert not stale, "Run: python -m stdm.sample data/sample"
-    assert sum(map(len, committed.values())) < 1_000_000
+    assert sum(map(len, committed.values())) < 1_500_000

@@ -23,10 +23,23 @@ ODD_CELLS = {
     "error placeholder": ("steps", "error", "mgr.step.error"),
     "email in an error": ("steps", "error", "@example.com"),
     "indented payload": ("steps", "output", '"historyEntryType" : "ACTION_ERROR_RESPONSE"'),
-    "repr payload": ("steps", "output", "^{'name': "),
+    "repr payload": ("steps", "output", r"^\[{'name': "),
     "dotted payload": ("steps", "output", '"mgr.tool.status":"error"'),
     "compact payload": ("steps", "output", '"__action_execution_status__":"error"'),
     "escaped payload": ("steps", "output", "&quot;"),
+    "indented resolution": ("steps", "output", '"value" : "UNRESOLVED"'),
+    "repr groundedness": ("steps", "output", "'llmResponse': 'category=NOT_GROUNDED"),
+    "quoted session id": ("requests", "session_id", '^"019'),
+    "call of no session": ("requests", "session_id", '^"no_session"$'),
+    "call without tokens": ("requests", "total_tokens", "^0$"),
+    "model's payload spelling": ("requests", "model", "^llmgateway__"),
+    "toxic content": ("content_qualities", "is_toxic", "true"),
+    "personal detail": ("content_categories", "category", "EMAIL_ADDRESS"),
+    "prompt attack": ("content_categories", "value", "^true$"),
+    "feedback by group only": ("feedback", "generation_id", "^NOT_SET$"),
+    "feedback without a rating": ("feedback", "rating", "^None$"),
+    "unmetered action": ("usage", "skip_reason", "NON_BILLABLE"),
+    "score only on its tag": ("tag_associations", "value", "^NOT_SET$"),
 }
 
 
@@ -47,6 +60,14 @@ ODD_SESSIONS = {
     ),
     "error only in a payload": lambda each: any(
         row["error"] == NOT_SET and "errors" in row["output"] for row in each.rows["steps"]
+    ),
+    "step without its request's id": lambda each: any(
+        row["request_id"] == NOT_SET != row["generation_id"] for row in each.rows["steps"]
+    ),
+    "usage but no audit rows": lambda each: "usage" in each.rows and "requests" not in each.rows,
+    "audit rows but no usage": lambda each: "responses" in each.rows and "usage" not in each.rows,
+    "revised feedback": lambda each: (
+        len(rows := each.rows.get("feedback", [])) > len({row["group_id"] for row in rows})
     ),
 }
 

@@ -25,10 +25,11 @@ class Replay:
         self.con.execute("detach database if exists work")
         self.scope = Scope(self.con, lake, self.batch)
         self.scope.open(END)
-        for name in TABLES:
+        for name, table in TABLES.items():
+            is_replaced = "true" if table.is_lookup else "unit_id in (from work.run.units)"
             self.con.execute(f"""
                 create table if not exists {name} as from work.lake.{name} limit 0;
-                delete from {name} where unit_id in (from work.run.units);
+                delete from {name} where {is_replaced};
                 insert into {name} from work.lake.{name}""")
         self.batch = len(lake.manifest.batches)
         return self

@@ -12,7 +12,7 @@ from stdm.sample import Recipe, SessionTruth, TurnTruth, generate, write
 from tests.dealing import END
 from tests.support import files_holding, query, run, shared
 
-RECIPE = Recipe(sessions_per_day=500, days=11, end=END, seed=7, prompt_bytes=200)
+RECIPE = Recipe(sessions_per_day=500, days=11, end=END, seed=7, prompt_bytes=200, with_audit=True)
 
 
 @pytest.fixture(scope="module")

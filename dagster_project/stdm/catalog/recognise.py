@@ -11,7 +11,13 @@ from stdm.catalog.tracing import PROVENANCE
 
 _SYSTEM_HEADER = re.compile(r"(^|_)kq_|^cdp_sys|^attributes(\.|$)|^$", re.IGNORECASE)
 _OBJECT_NAME = re.compile(r"\w+__dl[lm]", re.IGNORECASE)
-_ON_EVERY_TABLE = {column.name for column in PROVENANCE}
+_HASHED_TAG_DLO = re.compile(r"AgentOpt_Tag_\w+__dll", re.IGNORECASE)
+_NEIGHBOUR = re.compile(
+    "request(tag|addlinfo|metadata)|appgeneration|momentinteraction|def(inition)?assoc"
+    "|session(log|attachment)|messageattachment"
+)
+"""Tables that we do not read, whose names hold the name of one that we do."""
+_ON_EVERY_TABLE = {"cloud", *(column.name for column in PROVENANCE)}
 
 
 @dataclass(frozen=True)
@@ -26,18 +32,23 @@ def recognise(headers: Sequence[str], name: str = "") -> Match | None:
     """The table that these headers belong to, or None when they are plainly not ours."""
     bare, name = _bare_names(headers), own_name(name)
     named = table_named(name)
-    if named is None and _OBJECT_NAME.search(name):
+    if named is None and _OBJECT_NAME.search(name) and not _HASHED_TAG_DLO.search(name):
         return None
-    own_count = sum(not _SYSTEM_HEADER.search(header.strip()) for header in headers)
+    provenance = {_bare(each) for column in PROVENANCE for each in (column.dlo, column.dmo)}
+    own = {
+        at
+        for at, header in enumerate(headers)
+        if not _SYSTEM_HEADER.search(header.strip()) and bare[at] not in provenance
+    }
     has_api_names = any(header.strip().lower().endswith("__c") for header in headers)
     candidates = []
     for table in TABLES.values():
         positions = _positions(table, bare)
         telling = positions.keys() - _ON_EVERY_TABLE
         has_marker = any(table[column].is_marker for column in telling)
-        if len(telling) >= 2 and (
-            has_marker or (has_api_names and (table is named or len(positions) == own_count))
-        ):
+        # Without a marker, the file has no column but the table's, or else has every one of them.
+        fits = own <= set(positions.values()) or len(positions) == len(table.columns)
+        if len(telling) >= 2 and (has_marker or (has_api_names and (table is named or fits))):
             missing = sum(c.is_required and c.name not in positions for c in table.columns)
             candidates.append(((len(telling), table is named, -missing), table, positions))
     if not candidates:
@@ -49,11 +60,13 @@ def recognise(headers: Sequence[str], name: str = "") -> Match | None:
 def table_named(name: str) -> Table | None:
     """The table that a file's or an object's name suggests: the longest spelling found in it."""
     letters = _letters(own_name(name))
+    if _NEIGHBOUR.search(letters):
+        return None
     is_object = bool(_OBJECT_NAME.search(own_name(name)))
     found = [
         (len(spelling), table)
         for table in TABLES.values()
-        for spelling in _spellings(table)
+        for spelling in _spellings(table, is_object)
         if (re.search(spelling + "(dmo|std)?dl[lm]", letters) if is_object else spelling in letters)
     ]
     return max(found, key=lambda pair: pair[0])[1] if found else None
@@ -64,10 +77,11 @@ def own_name(path: str) -> str:
     return re.split(r"[/\\]", path)[-1]
 
 
-def _spellings(table: Table) -> set[str]:
+def _spellings(table: Table, is_object: bool) -> set[str]:
+    """Our short name suits a file, but not an object: an org can have its own `Feedback__dlm`."""
     objects = filter(None, (table.name_in(layer) for layer in Layer))
     stems = (re.sub(r"^ssot__|(_std)?__dl[lm]$", "", name) for name in objects)
-    return {_letters(stem) for stem in (*stems, table.name)}
+    return {_letters(stem) for stem in (stems if is_object else (*stems, table.name))}
 
 
 def _letters(text: str) -> str:
