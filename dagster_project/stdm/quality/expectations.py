@@ -2,32 +2,51 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
 from stdm.lake.manifest import Verdict
-from stdm.quality.rules import Measure, Rule
+from stdm.quality.rules import Measure
 
 
 class CrashedExpectationError(Exception):
     """An expectation gave no answer, which must never be taken for a pass."""
 
 
+def keep_offline() -> None:
+    """Call it before Great Expectations is imported."""
+    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+
+
 def judge(measures: Sequence[Measure]) -> list[Verdict]:
     """The verdict on each measure."""
-    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    keep_offline()
     import great_expectations as gx
     import pandas as pd
     from great_expectations.data_context.types.base import ProgressBarsConfig
+    from great_expectations.expectations.core import ExpectColumnPairValuesAToBeGreaterThanB
+    from great_expectations.expectations.metadata_types import FailureSeverity
 
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     asset = context.data_sources.add_pandas("delivery").add_dataframe_asset("measures")
     frame = pd.DataFrame(map(_row, measures), dtype="float64")
     batch = asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": frame})
-    rules = dict.fromkeys(measure.rule for measure in measures)
-    suite = gx.ExpectationSuite("guard", [e for rule in rules for e in _expectations(rule)])
+    # An expectation costs far more than a row does, so each row brings its own limits.
+    limits = [
+        ExpectColumnPairValuesAToBeGreaterThanB(
+            column_A=limit,
+            column_B="share",
+            or_equal=True,
+            severity=severity,
+            meta={"verdict": verdict.value},
+        )
+        for limit, verdict, severity in (
+            ("warn_limit", Verdict.WARNED, FailureSeverity.WARNING),
+            ("block_limit", Verdict.BLOCKED, FailureSeverity.CRITICAL),
+        )
+    ]
 
     verdicts = [Verdict.PASSED if each.is_checked else Verdict.NOT_CHECKED for each in measures]
+    suite = gx.ExpectationSuite("guard", limits)
     for result in batch.validate(suite, result_format="COMPLETE").results:
         config = result.expectation_config
         # A crash comes back as an ordinary failure, but with no rows to show.
@@ -39,31 +58,9 @@ def judge(measures: Sequence[Measure]) -> list[Verdict]:
     return verdicts
 
 
-def _row(measure: Measure) -> dict[str, float | None]:
-    share = measure.odd_rows / measure.rows if measure.rows else 0.0
-    is_enough = measure.odd_rows >= measure.rule.least_to_block
-    return {measure.rule.name: share, _proven(measure.rule): share if is_enough else 0.0}
-
-
-def _proven(rule: Rule) -> str:
-    return f"{rule.name}_on_enough_rows"
-
-
-def _expectations(rule: Rule) -> list[Any]:
-    from great_expectations.expectations.core import ExpectColumnValuesToBeBetween
-    from great_expectations.expectations.metadata_types import FailureSeverity
-
-    limits = [(_proven(rule), rule.block_above, Verdict.BLOCKED, FailureSeverity.CRITICAL)]
-    if rule.warn_above != rule.block_above:
-        limits.append((rule.name, rule.warn_above, Verdict.WARNED, FailureSeverity.WARNING))
-    return [
-        ExpectColumnValuesToBeBetween(
-            column=column,
-            max_value=limit,
-            severity=severity,
-            description=rule.description,
-            meta={"verdict": verdict.value},
-        )
-        for column, limit, verdict, severity in limits
-        if limit is not None
-    ]
+def _row(measure: Measure) -> dict[str, float]:
+    return {
+        "share": measure.share,
+        "warn_limit": measure.warn_limit,
+        "block_limit": measure.block_limit,
+    }

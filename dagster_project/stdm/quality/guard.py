@@ -7,16 +7,15 @@ from stdm.catalog import TABLES
 from stdm.errors import StdmError
 from stdm.lake.manifest import Check, Delivery, Status, Verdict
 from stdm.lake.store import Lake
-from stdm.quality import expectations, profile, rules
+from stdm.quality import expectations, rules
+from stdm.quality.survey import survey
 
 
 def guard(
     con: duck.Connection, lake: Lake, delivery: Delivery, from_org: Sequence[rules.Measure] = ()
 ) -> list[Delivery]:
     """Judge a pending delivery. Returns it, and another for any optional tables held alone."""
-    delivery.checks = check(
-        [*rules.measure(delivery, profile.profile(con, lake, delivery)), *from_org]
-    )
+    delivery.checks = check([*survey(con, lake, delivery), *from_org])
     broken = {c.table for c in delivery.checks if c.verdict is Verdict.BLOCKED}
     others = [s for s in delivery.sources if s.table not in broken and not s.skipped]
     if any(name is None or TABLES[name].is_core for name in broken) or (broken and not others):

@@ -1,90 +1,122 @@
-"""Counts that describe a delivery, from one pass over each file's text-free columns."""
+"""Counts of a lot's rows by file, day and type of row, from one pass that reads no payload."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from stdm import duck
-from stdm.catalog import TABLES, Column, Kind, Table
+from stdm.catalog import Column, Kind
 from stdm.lake import schema
-from stdm.lake.manifest import ASIDE, Delivery, Source
-from stdm.lake.store import Lake
+from stdm.lake.manifest import UNDATED, Part
+from stdm.quality import contract
+from stdm.quality.lots import Lot, landed
+from stdm.quality.rules import PARENT_KEYS
 
+_MINUTE_MS = 60_000
+# Zones are from half an hour to 14 hours off. Healthy sessions start seconds after their id.
+_SHIFTS = f"between {25 * _MINUTE_MS} and {15 * 60 * _MINUTE_MS}"
 
-@dataclass(frozen=True)
-class ColumnProfile:
-    """One catalog column of one file."""
-
-    source: Source
-    table: Table
-    column: Column
-    rows: int
-    """Readable rows."""
-    expected: int
-    """Rows that ought to have a value."""
-    filled: int
-    nulls: int
-    """Cells with nothing at all in them, not even NOT_SET."""
-    unreadable: int
-    first_unreadable_row: int | None
-    backwards: int
-    """Rows in which this column, an end, is before the start."""
-
-    @property
-    def is_present(self) -> bool:
-        return self.column.name in self.source.headers
-
-    @property
-    def header(self) -> str:
-        """The column as the user knows it."""
-        in_layer = self.column.name_in(self.source.layer) or self.column.dmo
-        return self.source.headers.get(self.column.name, in_layer)
-
-
-# Where a column is rightly empty on a whole class of rows, the number of the other rows.
-_EXPECTED = {
-    # The welcome turn of each session has no topic.
-    ("interactions", "topic"): "count(*) filter (upper(interaction_type) = 'TURN') - "
-    "count(distinct session_id) filter (upper(interaction_type) = 'TURN')",
-    # The sender's role can stand in for the type.
-    ("messages", "message_type"): "count(*) - count(nullif(participant_id, 'NOT_SET'))",
-    ("steps", "error"): "0",
+_OF_STEPS = {
+    "with_status": "count(payload_status)",
+    "failed": "count_if(payload_status <> 'success')",
+    "failed_with_error": "count_if(payload_status <> 'success' and error_bytes is not null)",
+    "payload_as_error": """count_if(case when starts_with(error_message, '{')
+        then not regexp_matches(error_message, '(?i)error|exception|message\\W') end)""",
 }
 
 
-def profile(con: duck.Connection, lake: Lake, delivery: Delivery) -> list[ColumnProfile]:
-    landed = (source for source in delivery.sources if source.headers and not source.refusal)
-    return [column for source in landed for column in _profile_source(con, lake, source)]
+@dataclass(frozen=True)
+class Cell:
+    source: int
+    day: str
+    row_type: str
+    is_new: bool
+    """Its rows' keys are not in the lake yet."""
+    counts: Counter[str]
 
 
-def _profile_source(con: duck.Connection, lake: Lake, source: Source) -> list[ColumnProfile]:
-    table = TABLES[source.table or ""]
-    readable = lake.scan(table, [part for part in source.parts if part.day != ASIDE])
-    counts = con.execute(
-        f"select {', '.join(_counts(table, column) for column in table.columns)} from {readable}"
-    ).fetchall()[0]
-    aside = lake.scan(table, [part for part in source.parts if part.day == ASIDE])
-    bad = con.execute(f"select _bad_column, count(*), min(_row) from {aside} group by all")
-    unreadable = {name: (rows, first) for name, rows, first in bad.fetchall()}
+def of_delivery(lot: Lot) -> list[Cell]:
+    counts = _fills(lot, lot.columns()) | _times(lot) | _clock(lot)
+    for column in lot.columns():
+        if due := contract.DUE.get((lot.table.name, column.name)):
+            counts[f"due {column.name}"] = due
+    return _count(lot, lot.parts, counts, _is_new(lot))
+
+
+def of_history(lot: Lot) -> list[Cell]:
+    return _count(lot, lot.history, _fills(lot, list(lot.table.columns)) | _times(lot), "false")
+
+
+def _count(lot: Lot, parts: list[Part], counts: dict[str, str], is_new: str) -> list[Cell]:
+    if not parts:
+        return []
+    table, row_type = lot.table, "null"
+    if column := contract.ROW_TYPE.get(table.name):
+        known = ", ".join(map(duck.literal, contract.VOCABULARY[table.name, column]))
+        row_type = f"case when {column} in ({known}) then {column} end"
+    rows = lot.con.execute(
+        f"""select _source, {schema.event_date(table)}, {row_type}, {is_new},
+            {", ".join(counts.values())}
+        from {lot.scan(parts)} group by 1, 2, 3, 4"""
+    ).fetchall()
     return [
-        ColumnProfile(
+        Cell(
             source,
-            table,
-            column,
-            unreadable=unreadable.get(column.name, (0, None))[0],
-            first_unreadable_row=unreadable.get(column.name, (0, None))[1],
-            **measured,
+            str(day or UNDATED),
+            kind or "",
+            bool(new),
+            Counter({name: int(n) for name, n in zip(counts, numbers, strict=True) if n}),
         )
-        for column, measured in zip(table.columns, counts, strict=True)
+        for source, day, kind, new, *numbers in rows
     ]
 
 
-def _counts(table: Table, column: Column) -> str:
-    stored = f"{column.name}_bytes" if column.kind is Kind.TEXT else f'"{column.name}"'
-    is_end = column.name == "ended_at" and "started_at" in table
-    backwards = f"({schema.clean(column)}) < started_at" if is_end else "false"
-    return f"""{{
-        rows: count(*),
-        expected: {_EXPECTED.get((table.name, column.name), "count(*)")},
-        filled: count(*) filter ({schema.is_filled(column)}),
-        nulls: count(*) - count({stored}),
-        backwards: count(*) filter ({backwards})
-    }}"""
+def _is_new(lot: Lot) -> str:
+    days = {part.day for part in lot.parts}
+    # A repeat is on its original's day, unless it has lost its time. Looking on every day costs
+    # what history does, so it is not done for a few rows, which could block nothing.
+    is_anywhere = sum(p.rows for p in lot.parts if p.day == UNDATED) >= PARENT_KEYS.least_to_block
+    held = [p for p in lot.lake.parts(lot.table) if p.day in days or is_anywhere]
+    key = f"hash({schema.key(lot.table)})"
+    return f"{key} not in (select {key} from {lot.scan(held)})" if held else "true"
+
+
+def _fills(lot: Lot, columns: list[Column]) -> dict[str, str]:
+    counts = {"rows": "count(*)"} | (_OF_STEPS if lot.table.name == "steps" else {})
+    for column in columns:
+        counts[f"filled {column.name}"] = f"count_if({schema.is_filled(column)})"
+        if column.is_required and (column.kind is Kind.ID or column.name == "error"):
+            # NOT_SET shows that the column is still fed. A null does not.
+            counts[f"written {column.name}"] = f'count("{column.name}")'
+    return counts
+
+
+def _times(lot: Lot) -> dict[str, str]:
+    table = lot.table
+    ms = f"epoch_ms({schema.clean(table[table.time])})"
+    counts = {
+        "with_ms": f"count_if({ms} % 1000 <> 0)",
+        "without_ms": f"count_if({ms} % 1000 = 0 and {ms} % {_MINUTE_MS} <> 0)",
+    }
+    if "started_at" in table and "ended_at" in table:
+        counts["backwards"] = f"count_if(({schema.clean(table['ended_at'])}) < started_at)"
+    return counts
+
+
+def _clock(lot: Lot) -> dict[str, str]:
+    """A version 7 UUID begins with the time at which it was made."""
+    table = lot.table
+    is_sessions = table.key == "session_id"
+    has_sessions = any(s.table == "sessions" and s.rows for s in landed(lot.delivery))
+    if not lot.has("session_id") or (has_sessions and not is_sessions):
+        return {}
+    uuid = f"({schema.clean(table['session_id'])})"
+    made = f"try_cast('0x' || {uuid}[1:8] || {uuid}[10:13] as bigint)"
+    time = f"epoch_ms({schema.clean(table[table.time])})"
+    ahead = f"(case when {uuid}[14:15] = '-7' then {time} - {made} end)"
+    # Any other row can come hours into its session, but never before it.
+    is_shifted = f"abs({ahead}) {_SHIFTS}" if is_sessions else f"-{ahead} {_SHIFTS}"
+    return {
+        "clocked": f"count({ahead})",
+        "shifted": f"count_if({is_shifted})",
+        "shift_ms": f"sum(if({is_shifted}, {ahead}, 0))",
+    }

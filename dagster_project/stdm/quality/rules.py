@@ -1,12 +1,11 @@
-"""The guard's rules: what each measures, how much is too much, and what it tells the user."""
+"""The guard's rules: what each promises, and how much is too much."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from stdm.catalog import Kind
-from stdm.lake.manifest import Delivery
-from stdm.quality.profile import ColumnProfile
-from stdm.wording import count
+ENOUGH_ROWS = 20
+"""Fewer rows than this say nothing about a column."""
+NEARLY_ALL = 0.95
 
 
 @dataclass(frozen=True)
@@ -19,6 +18,7 @@ class Rule:
     block_above: float | None = None
     least_to_block: int = 1
     """Fewer odd rows than this prove nothing about a column, whatever their share."""
+    least_to_warn: int = 1
 
 
 @dataclass(frozen=True)
@@ -32,21 +32,75 @@ class Measure:
     """What to say if it is over a limit: the file, the cause and the mend."""
     is_checked: bool = True
     """False when it could not be measured. The message then says why."""
+    may_block: bool = True
+    """False where no metric depends on it, or where healthy rows could look the same."""
+
+    @property
+    def share(self) -> float:
+        return min(1.0, self.odd_rows / self.rows) if self.rows else 0.0
+
+    @property
+    def warn_limit(self) -> float:
+        """The highest share that passes. It is 1 where the evidence is too thin to fail."""
+        return self.rule.warn_above if self.odd_rows >= self.rule.least_to_warn else 1.0
+
+    @property
+    def block_limit(self) -> float:
+        is_proof = self.may_block and self.odd_rows >= self.rule.least_to_block
+        return self.rule.block_above if is_proof and self.rule.block_above is not None else 1.0
+
+
+def gravest(measures: Iterable[Measure]) -> list[Measure]:
+    """One measure for each cause, however many files and days show it. The first wins a tie."""
+    causes: dict[tuple[str, str | None, str | None], list[Measure]] = {}
+    for measure in measures:
+        causes.setdefault((measure.rule.name, measure.table, measure.column), []).append(measure)
+    return [
+        max(same, key=lambda m: (m.share > m.block_limit, m.share > m.warn_limit, m.odd_rows))
+        for same in causes.values()
+    ]
+
+
+def _of_whole_columns(name: str, description: str) -> Rule:
+    return Rule(name, description, NEARLY_ALL, NEARLY_ALL, ENOUGH_ROWS, ENOUGH_ROWS)
 
 
 READABLE_FILES = Rule("readable_files", "Each file can be read to its end.", block_above=0)
 REQUIRED_COLUMNS = Rule(
     "required_columns", "Each table has the columns that the core metrics need.", block_above=0
 )
+OPTIONAL_COLUMNS = Rule(
+    "optional_columns", "Sessions have a channel, and no column of earlier deliveries is gone."
+)
 READABLE_VALUES = Rule(
     "readable_values", "Times and numbers can be read as such.", block_above=0.01
 )
-FILLED_COLUMNS = Rule(
-    "filled_columns",
-    "No required column has gone blank.",
-    warn_above=0.95,
-    block_above=0.95,
-    least_to_block=20,
+FILLED_COLUMNS = _of_whole_columns("filled_columns", "No column has gone blank.")
+ERRORS_REPORTED = Rule(
+    "errors_reported", "Failed steps can still be told from the others.", NEARLY_ALL, NEARLY_ALL
+)
+COLUMN_TYPES = _of_whole_columns("column_types", "Each column holds its own kind of value.")
+COLUMNS_IN_PLACE = Rule(
+    "columns_in_place",
+    "No column holds another's values.",
+    warn_above=0.3,
+    block_above=0.3,
+    least_to_block=10,
+    least_to_warn=5,
+)
+KNOWN_VOCABULARY = Rule(
+    "known_vocabulary",
+    "Types, roles, channels and end reasons are ones that we know.",
+    block_above=NEARLY_ALL,
+    least_to_block=50,
+)
+DISTINCT_KEYS = Rule(
+    "distinct_keys",
+    "Different rows have different ids.",
+    warn_above=0.05,
+    block_above=0.25,
+    least_to_block=ENOUGH_ROWS,
+    least_to_warn=5,
 )
 PARENT_KEYS = Rule(
     "parent_keys",
@@ -54,86 +108,47 @@ PARENT_KEYS = Rule(
     block_above=0.5,
     least_to_block=10,
 )
+PARENTS_FOUND = Rule(
+    "parents_found",
+    "Rows past the look-back have their parents.",
+    warn_above=0.1,
+    least_to_warn=ENOUGH_ROWS,
+)
 END_AFTER_START = Rule(
     "end_after_start", "Nothing ends before it starts.", block_above=0.2, least_to_block=10
+)
+UTC_CLOCK = Rule(
+    "utc_clock", "Times agree with the time in their session's id.", 0.5, 0.5, least_to_block=10
+)
+PRECISE_TIMES = _of_whole_columns("precise_times", "Times keep their milliseconds.")
+DLO_ROWS = Rule(
+    "dlo_rows_in_dmo",
+    "The DMO export has the DLO export's rows, once they are past the look-back.",
+    block_above=0.01,
+)
+DLO_VALUES = Rule(
+    "dlo_values_in_dmo",
+    "A row has the same values in the DLO export and the DMO export.",
+    block_above=0.01,
+    least_to_block=3,
 )
 
 RULES = (
     READABLE_FILES,
     REQUIRED_COLUMNS,
+    OPTIONAL_COLUMNS,
     READABLE_VALUES,
     FILLED_COLUMNS,
+    ERRORS_REPORTED,
+    COLUMN_TYPES,
+    COLUMNS_IN_PLACE,
+    KNOWN_VOCABULARY,
+    DISTINCT_KEYS,
     PARENT_KEYS,
+    PARENTS_FOUND,
     END_AFTER_START,
+    UTC_CLOCK,
+    PRECISE_TIMES,
+    DLO_ROWS,
+    DLO_VALUES,
 )
-
-_WITHOUT = {
-    "error": "errors would read as zero",
-    "topic": "no turn would have a topic",
-    "agent_name": "sessions would belong to no agent",
-    "ended_at": "nothing would have a duration",
-    "step_name": "actions and escalations could not be told apart",
-    "role": "users could not be told from agents",
-    "message_type": "questions could not be told from replies",
-}
-_CHECK_MAPPING = "Export that column too, or check its mapping with `stdm doctor`."
-
-
-def measure(delivery: Delivery, profiles: list[ColumnProfile]) -> Iterator[Measure]:
-    for source in delivery.sources:
-        if not source.skipped:
-            message = f"{source.name}: {source.refusal}"
-            yield Measure(READABLE_FILES, source.table, None, bool(source.refusal), 1, message)
-    for profile in profiles:
-        for rule, odd_rows, rows, cause in _measure_column(profile):
-            message = f"{profile.source.name}: {cause}"
-            yield Measure(rule, profile.table.name, profile.header, odd_rows, rows, message)
-
-
-def _measure_column(p: ColumnProfile) -> Iterator[tuple[Rule, int, int, str]]:
-    column, of_rows = p.column, f"of {count(p.source.rows, 'row')}"
-    if column.is_required:
-        cause = f"it looks like {p.table.label} but has no {p.header}, so {_consequence(p)}."
-        yield REQUIRED_COLUMNS, not p.is_present, 1, f"{cause} {_CHECK_MAPPING}"
-    if not p.is_present:
-        return
-
-    if column.kind in (Kind.TIME, Kind.NUMBER) or p.unreadable:
-        wanted = {Kind.TIME: "a time such as 2026-06-17T02:25:33.251Z", Kind.NUMBER: "a number"}
-        yield (
-            READABLE_VALUES,
-            p.unreadable,
-            p.source.rows,
-            f"{p.header} is not {wanted.get(column.kind, 'an id')} in {p.unreadable:,} {of_rows}, "
-            f"first in data row {p.first_unreadable_row}. Mend those rows, or export the file "
-            "again without saving it in a spreadsheet.",
-        )
-
-    is_parent_key = column.is_required and column.name in {link.column for link in p.table.links}
-    if is_parent_key:
-        cause = f"{p.header} is empty in {p.nulls:,} {of_rows}, so {_consequence(p)}."
-        yield PARENT_KEYS, p.nulls, p.rows, f"{cause} Check its mapping with `stdm doctor`."
-    is_told_already = is_parent_key and p.nulls == p.rows
-    if column.is_required and p.expected >= FILLED_COLUMNS.least_to_block and not is_told_already:
-        cause = f"{p.header} has a value in {p.filled:,} {of_rows}, so {_consequence(p)}."
-        blank = max(0, p.expected - p.filled)
-        yield FILLED_COLUMNS, blank, p.expected, f"{cause} Check its mapping with `stdm doctor`."
-
-    if column.name == "ended_at":
-        yield (
-            END_AFTER_START,
-            p.backwards,
-            p.filled,
-            f"{p.header} is before the start in {p.backwards:,} {of_rows}, which leaves them "
-            "without a duration. If it is most rows, the two columns are swapped.",
-        )
-
-
-def _consequence(p: ColumnProfile) -> str:
-    if p.column.name == p.table.key:
-        return "rows could not be told apart"
-    if p.column.kind is Kind.ID:
-        return "rows could not be joined to their session"
-    if p.column.name == p.table.time:
-        return "rows could not be placed in time"
-    return _WITHOUT.get(p.column.name, "rows could not be classified")

@@ -1,0 +1,142 @@
+"""A delivery's sources in lots that are read together, and the history that they are held to."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+
+from stdm import duck
+from stdm.catalog import TABLES, Column, Kind, Layer, Table
+from stdm.catalog.tracing import PROVENANCE
+from stdm.lake.manifest import ASIDE, UNDATED, Delivery, Part, Source
+from stdm.lake.store import Lake
+from stdm.quality.rules import Measure, Rule
+from stdm.wording import count
+
+SAMPLE_ROWS = 100_000
+_SAMPLE_DAYS = 7
+
+
+@dataclass(frozen=True)
+class Lot:
+    """The sources of a delivery that have the same table, layer and headers."""
+
+    con: duck.Connection
+    lake: Lake
+    delivery: Delivery
+    table: Table
+    sources: list[Source]
+    parts: list[Part]
+    """The readable rows that admission would take."""
+
+    @property
+    def is_pulled(self) -> bool:
+        return self.sources[0].day is not None
+
+    @cached_property
+    def name(self) -> str:
+        return name_of(self.sources)
+
+    def columns(self, *kinds: Kind) -> list[Column]:
+        """Those that it has, apart from the ones that only say where a row came from."""
+        return [
+            column
+            for column in self.table.of_kind(*(kinds or Kind))
+            if self.has(column.name) and column not in PROVENANCE
+        ]
+
+    def has(self, name: str) -> bool:
+        return name in self.sources[0].headers
+
+    def header(self, name: str) -> str:
+        """A column as the user knows it."""
+        source, column = self.sources[0], self.table[name]
+        return source.headers.get(name) or column.name_in(source.layer) or column.dmo
+
+    def scan(self, parts: Iterable[Part]) -> str:
+        return self.lake.scan(self.table, parts)
+
+    @cached_property
+    def history(self) -> list[Part]:
+        """A few admitted days: the last up to this lot's own, or else the first after it."""
+        held = dated(self.lake.parts(self.table))
+        last = max((part.day for part in dated(self.parts)), default=UNDATED)
+        earlier = [part for part in held if part.day <= last]
+        return sample(earlier) or sample(held, newest=False) or self.lake.parts(self.table)[-1:]
+
+    def measure(
+        self,
+        rule: Rule,
+        column: str,
+        odd_rows: int,
+        rows: int,
+        finding: str,
+        *,
+        where: str = "",
+        may_block: bool = True,
+    ) -> Measure:
+        """`finding` goes on from the column's name to the cause and the mend."""
+        header = self.header(column)
+        message = f"{where or self.name}: {self.table.label}.{header} {finding}"
+        return Measure(rule, self.table.name, header, odd_rows, rows, message, may_block=may_block)
+
+
+def lots(con: duck.Connection, lake: Lake, delivery: Delivery) -> list[Lot]:
+    """A DLO export is left out for the days on which it is only evidence."""
+    covered = {(p.table, p.day) for s in landed(delivery) if not is_dlo(s) for p in s.parts}
+    alike: dict[object, list[tuple[Source, list[Part]]]] = {}
+    for source in landed(delivery):
+        feeding = [p for p in source.parts if not is_dlo(source) or (p.table, p.day) not in covered]
+        if feeding or not source.parts:
+            shape = (source.table, source.layer, source.day is None, *source.headers.items())
+            alike.setdefault(shape, []).append((source, feeding))
+    return [
+        Lot(
+            con,
+            lake,
+            delivery,
+            TABLES[members[0][0].table or ""],
+            [source for source, _ in members],
+            [part for _, parts in members for part in parts if part.day != ASIDE],
+        )
+        for members in alike.values()
+    ]
+
+
+def landed(delivery: Delivery) -> list[Source]:
+    return [source for source in delivery.sources if source.headers and not source.refusal]
+
+
+def is_dlo(source: Source) -> bool:
+    return source.layer is Layer.DLO
+
+
+def name_of(sources: list[Source]) -> str:
+    first, others = sources[0], len(sources) - 1
+    if others and first.day is not None and first.table:
+        return TABLES[first.table].name_in(first.layer) or first.name
+    return f"{first.name} and {count(others, 'more file')}" if others else first.name
+
+
+def dated(parts: Iterable[Part]) -> list[Part]:
+    return [part for part in parts if part.day not in (UNDATED, ASIDE)]
+
+
+def sample(parts: list[Part], *, newest: bool = True) -> list[Part]:
+    """Whole days from one end: a week at most, and fewer when that would be many rows."""
+    rows: Counter[str] = Counter()
+    for part in parts:
+        rows[part.day] += part.rows
+    days: list[str] = []
+    for day in sorted(rows, reverse=newest)[:_SAMPLE_DAYS]:
+        if days and sum(rows[each] for each in (*days, day)) > SAMPLE_ROWS:
+            break
+        days.append(day)
+    return [part for part in parts if part.day in days]
+
+
+def first_lagging_day(lake: Lake, delivery: Delivery) -> str:
+    """From this day on, a missing row may only be late."""
+    look_back = timedelta(hours=lake.home.settings.org.look_back_hours)
+    return (delivery.landed_at - look_back).date().isoformat()

@@ -1,0 +1,89 @@
+"""Whether files could be read, and have the columns that they should."""
+
+from collections.abc import Iterator
+
+from stdm.catalog import Kind
+from stdm.catalog.tracing import PROVENANCE
+from stdm.lake.manifest import ASIDE, Delivery, Source
+from stdm.quality import contract, rules
+from stdm.quality.lots import Lot, name_of
+from stdm.quality.profile import Cell
+from stdm.quality.rules import Measure
+from stdm.wording import count
+
+_WANTED = {Kind.TIME: "a time such as 2026-06-17T02:25:33.251Z", Kind.NUMBER: "a number"}
+
+
+def readable_files(delivery: Delivery) -> Iterator[Measure]:
+    by_cause: dict[tuple[str | None, str | None], list[Source]] = {}
+    for source in delivery.sources:
+        if not source.skipped:
+            by_cause.setdefault((source.table, source.refusal), []).append(source)
+    for (table, refusal), sources in by_cause.items():
+        message = f"{name_of(sources)}: {refusal}"
+        yield Measure(rules.READABLE_FILES, table, None, bool(refusal), 1, message)
+
+
+def required_columns(lot: Lot) -> Iterator[Measure]:
+    table = lot.table
+    for column in table.columns:
+        if column.is_required:
+            header = lot.header(column.name)
+            message = (
+                f"{lot.name}: it looks like {table.label} but has no {header}, so "
+                f"{contract.consequence(table, column)}. Export that column too, or check its "
+                "mapping with `stdm doctor`."
+            )
+            is_absent = not lot.has(column.name)
+            yield Measure(rules.REQUIRED_COLUMNS, table.name, header, is_absent, 1, message)
+
+
+def optional_columns(lot: Lot, cells: list[Cell], history: list[Cell]) -> Iterator[Measure]:
+    """Held to the last day only, so that an export made narrower on purpose soon goes quiet."""
+    table, last_day = lot.table, max((cell.day for cell in history), default=None)
+    has_prompts = lot.lake.home.settings.org.pull_prompts
+    gone = [
+        column
+        for column in table.columns
+        if not (lot.has(column.name) or column.is_required or column in PROVENANCE)
+        and (has_prompts or column.kind is not Kind.TEXT)
+        and (
+            (table.name, column.name) == ("sessions", "channel")
+            or any(c.counts[f"filled {column.name}"] for c in history if c.day == last_day)
+        )
+    ]
+    rows = sum(cell.counts["rows"] for cell in cells if cell.is_new)
+    headers = ", ".join(lot.header(column.name) for column in gone)
+    effects = [contract.consequence(table, c) for c in gone if contract.is_vital(table, c)]
+    message = (
+        f"{lot.name}: {table.label} has no {headers} for {count(rows, 'new row')}, so "
+        f"{' and '.join(effects) or 'they have less detail than earlier ones'}. "
+        "Export every column, or check the mapping with `stdm doctor`."
+    )
+    odd_rows = rows if gone else 0
+    yield Measure(rules.OPTIONAL_COLUMNS, table.name, headers or None, odd_rows, rows, message)
+
+
+def readable_values(lot: Lot) -> Iterator[Measure]:
+    """Each file is judged alone, and a table's pulled days as one."""
+    yield lot.measure(rules.READABLE_VALUES, lot.table.time, 0, 0, "")
+    for sources in [lot.sources] if lot.is_pulled else ([source] for source in lot.sources):
+        aside = [part for source in sources for part in source.parts if part.day == ASIDE]
+        if not aside:
+            continue
+        rows = sum(source.rows for source in sources)
+        query = f"select _bad_column, count(*), min(_row) from {lot.scan(aside)} group by all"
+        for name, odd_rows, first in sorted(lot.con.execute(query).fetchall()):
+            mend = (
+                f". {contract.CHECK_MAPPING}"
+                if lot.is_pulled
+                else f", first in data row {first}. Mend those rows, or export the file again "
+                "without saving it in a spreadsheet."
+            )
+            finding = (
+                f"is not {_WANTED.get(lot.table[name].kind, 'an id')} in {odd_rows:,} of "
+                f"{count(rows, 'row')}{mend}"
+            )
+            yield lot.measure(
+                rules.READABLE_VALUES, name, odd_rows, rows, finding, where=name_of(sources)
+            )
