@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,4 +56,5 @@ class Instance:
                 instance.delete_run(run.run_id)
                 # Dagster empties the run's own database, but leaves the file at its full size.
                 for file in (self.folder / "history" / "runs").glob(f"{run.run_id}.db*"):
-                    file.unlink()
+                    with suppress(PermissionError):  # On Windows, the UI may have it open.
+                        file.unlink()
