@@ -14,16 +14,7 @@ turns as ({{ in_periods(ref('fct_turns'), 'turn_date') }}),
 errors as ({{ in_periods(ref('fct_errors'), 'error_date') }}),
 
 session_totals as (
-    select
-        {{ key_list }},
-        count(*) as session_count,
-        count(*) filter (where is_engaged) as engaged_session_count,
-        count(*) filter (where is_escalated) as escalated_session_count,
-        count(*) filter (where is_ended) as ended_session_count,
-        {{ total('case when is_ended then turn_count end') }} as ended_session_turn_count,
-        {{ percentiles_ms('duration_ms', 'session_duration') }}
-    from sessions
-    group by {{ key_list }}
+    select {{ key_list }}, {{ session_measures() }} from sessions group by {{ key_list }}
 ),
 
 turn_totals as (select {{ key_list }}, {{ turn_measures() }} from turns group by {{ key_list }}),
@@ -41,22 +32,47 @@ periods as (
 
 select
     {% for column in key %}periods.{{ column }}, {% endfor %}
-    coalesce(session_totals.session_count, 0) as session_count,
-    coalesce(session_totals.engaged_session_count, 0) as engaged_session_count,
-    coalesce(session_totals.escalated_session_count, 0) as escalated_session_count,
-    coalesce(session_totals.ended_session_count, 0) as ended_session_count,
-    coalesce(session_totals.ended_session_turn_count, 0) as ended_session_turn_count,
-    {{ rate('engaged_session_count', 'session_count') }} as engagement_rate,
-    {{ rate('escalated_session_count', 'engaged_session_count') }} as escalation_rate,
-    {{ rate('ended_session_turn_count', 'ended_session_count') }} as turns_per_session,
-    {{ percentile_columns('session_totals', 'session_duration') }},
-    coalesce(turn_totals.turn_count, 0) as turn_count,
-    coalesce(turn_totals.user_turn_count, 0) as user_turn_count,
-    coalesce(turn_totals.answered_turn_count, 0) as answered_turn_count,
-    coalesce(turn_totals.error_turn_count, 0) as error_turn_count,
-    turn_totals.error_rate,
-    {{ percentile_columns('turn_totals', 'ttfr') }},
-    {{ percentile_columns('turn_totals', 'turn_duration') }},
+    {{ zero_filled('session_totals', [
+        'session_count', 'user_count', 'engaged_session_count', 'escalated_session_count',
+        'ended_session_count', 'ended_session_turn_count', 'timed_session_count',
+    ]) }},
+    engagement_rate, escalation_rate, turns_per_session, session_duration_mean_ms,
+    {{ percentile_columns('session_duration') }},
+
+    {{ zero_filled('session_totals', ['scored_session_count']) }},
+    deflected_session_count, abandoned_session_count, ambiguous_session_count,
+    deflection_rate, abandonment_rate,
+    {{ zero_filled('session_totals', ['resolution_rated_session_count', 'quality_score_count']) }},
+    resolved_session_count, task_resolution_rate, quality_score,
+
+    {{ zero_filled('session_totals', [
+        'audited_session_count', 'llm_step_count', 'audited_llm_step_count',
+    ]) }},
+    audit_coverage_rate, llm_call_count, prompt_tokens, completion_tokens, total_tokens,
+
+    {{ zero_filled('session_totals', ['credits', 'estimated_credits', 'cost_usd']) }},
+    credits_per_session, credits_per_deflected_session,
+
+    {{ zero_filled('turn_totals', [
+        'turn_count', 'user_turn_count', 'answered_turn_count', 'timely_turn_count',
+        'error_turn_count', 'successful_turn_count', 'interrupted_turn_count', 'action_count',
+        'timed_turn_count',
+    ]) }},
+    response_rate, error_rate, success_rate, interruption_rate,
+    {{ percentile_columns('ttfr') }},
+    {{ percentile_columns('ttlt') }},
+    turn_duration_mean_ms,
+    {{ percentile_columns('turn_duration') }},
+    wait_llm_ms, wait_action_ms, wait_routing_ms, wait_other_ms,
+
+    {{ zero_filled('turn_totals', [
+        'adherence_rated_count', 'high_adherence_count', 'groundedness_rated_count',
+        'toxicity_score_count', 'screened_turn_count',
+    ]) }},
+    adherence_rate, grounded_turn_count, groundedness_rate,
+    thumbs_up_count, thumbs_down_count, positive_feedback_rate,
+    toxicity, pii_turn_count, prompt_attack_turn_count,
+
     coalesce(error_totals.error_count, 0) as error_count
 from periods
 {% for totals in ['session_totals', 'turn_totals', 'error_totals'] -%}
@@ -71,4 +87,10 @@ left join {{ totals }} on
 {% macro in_periods(fact, date_column) -%}
     select *, {{ date_column }} as metric_date, {{ reporting_hour('started_at') }} as metric_hour
     from ({{ touched_rows(fact, by='date') }}) as touched
+{%- endmacro %}
+
+
+{# The columns that percentiles_ms made. #}
+{% macro percentile_columns(name) -%}
+    {{ name }}_p50_ms, {{ name }}_p90_ms, {{ name }}_p95_ms, {{ name }}_p99_ms
 {%- endmacro %}

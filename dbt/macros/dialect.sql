@@ -40,3 +40,13 @@
 {% macro duckdb__percentile(value, fraction) -%}
     quantile_cont({{ value }}, {{ fraction }})
 {%- endmacro %}
+
+
+{# NULL where the map lacks the key. #}
+{% macro map_value(map, key) -%}
+    {{ adapter.dispatch('map_value', 'stdm')(map, quoted(key)) }}
+{%- endmacro %}
+
+{% macro duckdb__map_value(map, key) -%}
+    map_extract_value({{ map }}, {{ key }})
+{%- endmacro %}

@@ -4,6 +4,45 @@
 {%- endmacro %}
 
 
+{# The same, but NULL where no row has a value: absent data is not a count of zero. #}
+{% macro known_total(value) -%}
+    cast(sum({{ value }}) as bigint)
+{%- endmacro %}
+
+
+{# The rows for which a condition holds, or NULL if it is unknown for all of them. #}
+{% macro known_count(condition) -%}
+    {{ known_total('cast(' ~ condition ~ ' as integer)') }}
+{%- endmacro %}
+
+
+{# A number that adds up to the same in any order, which a float does not. #}
+{% macro exact(value) -%}
+    try_cast({{ value }} as decimal(18, 6))
+{%- endmacro %}
+
+
+{% macro exact_total(value) -%}
+    cast(coalesce(sum({{ exact(value) }}), 0) as double)
+{%- endmacro %}
+
+
+{% macro mean(sum, count) -%}
+    round({{ rate(sum, count) }}, 6)
+{%- endmacro %}
+
+
+{# The mean of the scores behind several means. #}
+{% macro pooled_mean(value, count) -%}
+    {{ mean(exact_total(value ~ ' * ' ~ count), 'sum(' ~ count ~ ')') }}
+{%- endmacro %}
+
+
+{% macro mean_ms(value) -%}
+    cast(round({{ rate('sum(' ~ value ~ ')', 'count(' ~ value ~ ')') }}) as bigint)
+{%- endmacro %}
+
+
 {# NULL when there is nothing to divide by: no traffic is not a rate of zero. #}
 {% macro rate(part, whole) -%}
     cast({{ part }} as double) / nullif({{ whole }}, 0)
@@ -19,21 +58,22 @@
 {%- endmacro %}
 
 
-{# Those four columns, passed on from a CTE. #}
-{% macro percentile_columns(cte, name) -%}
-    {%- for rank in [50, 90, 95, 99] -%}
-        {{ cte }}.{{ name }}_p{{ rank }}_ms{{ ',\n' if not loop.last }}
-    {%- endfor -%}
+{# The rows for which a condition holds. #}
+{% macro count_of(condition) -%}
+    count(*) filter (where {{ condition }})
 {%- endmacro %}
 
 
-{# What every grouping of fct_turns reports. #}
-{% macro turn_measures() -%}
-    count(*) as turn_count,
-    count(*) filter (where is_user_turn) as user_turn_count,
-    count(ttfr_ms) as answered_turn_count,
-    count(*) filter (where error_count > 0) as error_turn_count,
-    {{ rate('count(*) filter (where error_count > 0)', 'count(*)') }} as error_rate,
-    {{ percentiles_ms('ttfr_ms', 'ttfr') }},
-    {{ percentiles_ms('duration_ms', 'turn_duration') }}
+{% macro cost_measures(is_estimated) -%}
+    {{ exact_total('credits') }} as credits,
+    {{ exact_total('case when ' ~ is_estimated ~ ' then credits end') }} as estimated_credits,
+    {{ usd(exact_total('credits')) }} as cost_usd
+{%- endmacro %}
+
+
+{# Counts from the optional side of a join, where no row means none. #}
+{% macro zero_filled(cte, names) -%}
+    {%- for name in names -%}
+        coalesce({{ cte }}.{{ name }}, 0) as {{ name }}{{ ', ' if not loop.last }}
+    {%- endfor -%}
 {%- endmacro %}

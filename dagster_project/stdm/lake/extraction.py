@@ -34,6 +34,10 @@ def _promoted(text_column: str) -> Derived:
     )
 
 
+def _verdict(name: str, description: str) -> Derived:
+    return Derived(name, "VARCHAR", "output", f"{name}_of(output)", description)
+
+
 _BY_TABLE = {
     "sessions": (_promoted("variables"),),
     "steps": (
@@ -59,14 +63,13 @@ _BY_TABLE = {
             "failure_message(plain(output))",
             "The error that a failed action's output reports, masked.",
         ),
+        _verdict("adherence", "The output's verdict on instruction adherence, in lower case."),
+        _verdict("task_resolution", "The output's verdict on task resolution, in lower case."),
+        _verdict("groundedness", "The output's verdict on groundedness, in lower case."),
     ),
     "content_categories": (
         Derived(
-            "score",
-            "DOUBLE",
-            "value",
-            "try_cast(trim(value, ' \"') as double)",
-            "The value, if a number.",
+            "score", "DOUBLE", "value", "number_of(value)", "The value, if a number or a flag."
         ),
     ),
     "tag_associations": (

@@ -30,8 +30,12 @@ exchanges as (
     group by unit_id, interaction_id
 ),
 
-first_replies as (
-    select exchanges.unit_id, exchanges.interaction_id, min(messages.started_at) as replied_at
+replies as (
+    select
+        exchanges.unit_id,
+        exchanges.interaction_id,
+        min(messages.started_at) as started_at,
+        max(messages.ended_at) as ended_at
     from exchanges
     inner join messages
         on
@@ -47,10 +51,10 @@ select
     exchanges.message_count,
     exchanges.user_message_count,
     exchanges.first_sent_at,
-    {{ elapsed_ms('exchanges.asked_at', 'first_replies.replied_at') }} as ttfr_ms,
+    exchanges.asked_at,
+    {{ elapsed_ms('exchanges.asked_at', 'replies.started_at') }} as ttfr_ms,
+    {{ elapsed_ms('exchanges.asked_at', 'replies.ended_at') }} as ttlt_ms,
     exchanges.unit_id
 from exchanges
-left join first_replies
-    on
-        exchanges.interaction_id = first_replies.interaction_id
-        and exchanges.unit_id = first_replies.unit_id
+left join replies
+    on exchanges.interaction_id = replies.interaction_id and exchanges.unit_id = replies.unit_id

@@ -1,25 +1,42 @@
 -- One row per session id seen in any table, with what every fact says about its session.
 {% set test_channels = '(?i)builder|preview|\\btest|^unknown \\(internal\\)$' %}
+{% set optional_tables = {
+    'requests': 'logged_at',
+    'usage': 'used_at',
+    'moments': 'started_at',
+    'tag_associations': 'created_at',
+} %}
 with
 
 sessions as (select * from {{ ref('stg_sessions') }}),
 
 participants as (select * from {{ ref('int_session_participants') }}),
 
--- Steps add no id: they know their session only through an interaction.
+-- The tables left out add no id: they know their session only through one of these.
 sightings as (
-    select session_id, started_at as seen_at, false as is_draft from sessions
+    select 'sessions' as seen_in, session_id, started_at as seen_at, false as is_draft from sessions
     union all
-    select session_id, started_at as seen_at, is_draft from participants
+    select 'participants' as seen_in, session_id, started_at as seen_at, is_draft from participants
     union all
-    select session_id, started_at as seen_at, is_draft from {{ ref('int_interactions') }}
+    select 'interactions' as seen_in, session_id, started_at as seen_at, is_draft
+    from {{ ref('int_interactions') }}
     union all
-    select session_id, first_sent_at as seen_at, false as is_draft
+    select 'messages' as seen_in, session_id, first_sent_at as seen_at, false as is_draft
     from {{ ref('int_interaction_messages') }}
+    {% for name, time in optional_tables.items() %}
+        union all
+        select '{{ name }}' as seen_in, session_id, {{ time }} as seen_at, false as is_draft
+        from {{ source('lake', name) }}
+    {% endfor %}
 ),
 
 seen as (
-    select session_id, min(seen_at) as first_seen_at, bool_or(is_draft) as is_draft
+    select
+        session_id,
+        min(seen_at) as first_seen_at,
+        bool_or(is_draft) as is_draft,
+        bool_or(seen_in = 'requests') as has_requests,
+        bool_or(seen_in = 'usage') as has_usage
     from sightings
     where session_id is not null
     group by session_id
@@ -32,12 +49,16 @@ select
     participants.agent_type,
     sessions.channel,
     seen.is_draft or coalesce({{ matches('sessions.channel', test_channels) }}, false) as is_test,
+    sessions.voice_call_id is not null
+    or coalesce({{ matches('sessions.channel', '(?i)voice|pstn') }}, false) as is_voice,
     participants.user_id,
     sessions.messaging_session_id,
     coalesce(sessions.started_at, seen.first_seen_at) as started_at,
     sessions.ended_at,
     sessions.end_type,
-    sessions.session_id is not null as has_session_row
+    sessions.session_id is not null as has_session_row,
+    seen.has_requests,
+    seen.has_usage
 from seen
 left join sessions on seen.session_id = sessions.session_id
 left join participants on seen.session_id = participants.session_id

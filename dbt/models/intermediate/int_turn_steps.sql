@@ -10,6 +10,8 @@ select
     count(*) filter (where step_type = 'LLM_STEP') as llm_step_count,
     count(*) filter (where step_type = 'ACTION_STEP') as action_count,
     count(*) filter (where is_error) as error_count,
+    bool_or(step_type = 'ACTION_STEP' and not is_error) as has_successful_action,
+    bool_or(step_type = 'INTERRUPT_STEP' and output_bytes is not null) as is_interrupted,
     count(*) filter (
         where
         step_name = 'CLOSED_TRANSFERRED'

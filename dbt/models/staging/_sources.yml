@@ -220,6 +220,12 @@ sources:
       description: The status that an action's output reports, in lower case.
     - name: payload_error
       description: The error that a failed action's output reports, masked.
+    - name: adherence
+      description: The output's verdict on instruction adherence, in lower case.
+    - name: task_resolution
+      description: The output's verdict on task resolution, in lower case.
+    - name: groundedness
+      description: The output's verdict on groundedness, in lower case.
     - name: session_id
       description: The row's session, its own or its parent's. NULL while that is unknown.
     - name: unit_id
@@ -375,7 +381,7 @@ sources:
     - name: value_bytes
       description: The size of value__c. NULL when it is empty.
     - name: score
-      description: The value, if a number.
+      description: The value, if a number or a flag.
     - name: session_id
       description: The row's session, its own or its parent's. NULL while that is unknown.
     - name: unit_id

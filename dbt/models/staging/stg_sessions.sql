@@ -3,6 +3,7 @@ select
     session_id,
     channel,
     messaging_session_id,
+    voice_call_id,
     end_type,
     {{ known_time('started_at') }} as started_at,
     {{ known_time('ended_at') }} as ended_at

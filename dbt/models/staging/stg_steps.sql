@@ -28,6 +28,11 @@ steps as (
         end as error_message,
         payload_status,
         payload_error,
+        input_bytes,
+        output_bytes,
+        adherence,
+        task_resolution,
+        groundedness,
         request_id,
         generation_id,
         unit_id
@@ -40,7 +45,9 @@ judged as (
         case
             when error_message is not null then 'message'
             when step_type = 'ACTION_STEP' and payload_status <> 'success' then 'payload'
-        end as error_source
+        end as error_source,
+        -- What an action returns or a router picks can look like a verdict.
+        coalesce(step_type, '') not in ('ACTION_STEP', 'CLASSIFIER_STEP', 'TOPIC_STEP') as can_rate
     from steps
 )
 
@@ -58,6 +65,11 @@ select
         when 'message' then error_message
         when 'payload' then coalesce(payload_error, 'The action reported ' || payload_status)
     end as error_message,
+    input_bytes,
+    output_bytes,
+    case when can_rate then adherence end as adherence,
+    case when can_rate then task_resolution end as task_resolution,
+    case when can_rate then groundedness end as groundedness,
     request_id,
     generation_id,
     unit_id

@@ -15,7 +15,7 @@ models:
       - name: is_test
         description: '{{ doc("is_test") }}'
       - name: action_name
-        description: The `step_name` of the action steps.
+        description: The `step_name` of the action steps, or the action that usage rows name.
       - name: session_count
         description: Sessions that ran the action.
       - name: action_count
@@ -33,6 +33,12 @@ models:
         description: '{{ doc("p95") }}'
       - name: duration_p99_ms
         description: '{{ doc("p99") }}'
+      - name: credits
+        description: '{{ doc("credits") }}'
+      - name: estimated_credits
+        description: '{{ doc("estimated_credits") }}'
+      - name: cost_usd
+        description: '{{ doc("cost_usd") }}'
 
 unit_tests:
   - name: action_error_rate_is_per_run

@@ -10,6 +10,9 @@ select
     topic,
     count(distinct session_id) as session_count,
     {{ turn_measures() }},
-    {{ total('error_count') }} as error_count
+    {{ total('error_count') }} as error_count,
+    {{ known_total('llm_call_count') }} as llm_call_count,
+    {{ known_total('total_tokens') }} as total_tokens,
+    {{ cost_measures('is_credits_estimated') }}
 from turns
 group by turn_date, agent_name, is_test, topic

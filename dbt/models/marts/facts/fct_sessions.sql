@@ -5,14 +5,27 @@ sessions as (select * from {{ ref('int_sessions') }}),
 
 ends as (select * from {{ ref('int_session_ends') }}),
 
+scores as (select * from {{ ref('int_session_scores') }}),
+
+{% if var('session_variables') %}
+    variables as ({{ session_variables() }}),
+{% endif %}
+
 turns as (
     select
         session_id,
         count(*) as turn_count,
         count(*) filter (where is_user_turn) as user_turn_count,
+        count(*) filter (where error_count > 0) as error_turn_count,
         count(distinct topic) as topic_count,
         bool_or({{ is_one_of('topic', var('escalation_topics')) }}) as has_escalation_topic,
-        {{ elapsed_ms('min(started_at)', 'max(ended_at)') }} as duration_ms
+        {{ elapsed_ms('min(started_at)', 'max(ended_at)') }} as duration_ms,
+        {{ total('adherence_rated_count') }} as adherence_rated_count,
+        {{ total('high_adherence_count') }} as high_adherence_count,
+        max_by(task_resolution, turn_number) filter (where task_resolution is not null)
+            as task_resolution,
+        {{ known_count("feedback = 'good'") }} as thumbs_up_count,
+        {{ known_count("feedback = 'bad'") }} as thumbs_down_count
     from ({{ touched_rows(ref('fct_turns')) }}) as touched
     group by session_id
 ),
@@ -21,10 +34,30 @@ steps as (
     select
         session_id,
         {{ total('step_count') }} as step_count,
+        {{ total('llm_step_count') }} as llm_step_count,
         {{ total('action_count') }} as action_count,
         {{ total('error_count') }} as error_count,
         sum(escalation_count) > 0 as has_escalation_step
     from {{ ref('int_turn_steps') }}
+    group by session_id
+),
+
+-- Calls and charges are read directly, because some belong to no turn.
+calls as (
+    select
+        session_id,
+        count(*) as llm_call_count,
+        {{ known_total('prompt_tokens') }} as prompt_tokens,
+        {{ known_total('completion_tokens') }} as completion_tokens,
+        {{ known_total('total_tokens') }} as total_tokens,
+        {{ total('llm_step_count') }} as audited_llm_step_count
+    from ({{ touched_rows(ref('fct_llm_calls')) }}) as touched
+    group by session_id
+),
+
+charges as (
+    select session_id, {{ exact_total('credits') }} as credits
+    from ({{ touched_rows(ref('fct_charges')) }}) as touched
     group by session_id
 ),
 
@@ -35,21 +68,22 @@ engaged as (
     where user_message_count > 0
 ),
 
-judged as (
+joined as (
     select
         sessions.*,
-        engaged.session_id is not null as is_engaged,
-        ends.is_ended,
-        ends.end_reason,
-        ends.last_activity_at,
-        ends.times_out_at,
+        ends.is_ended, ends.end_reason, ends.last_activity_at, ends.times_out_at,
         case when ends.is_ended then turns.duration_ms end as duration_ms,
-        coalesce(turns.turn_count, 0) as turn_count,
-        coalesce(turns.user_turn_count, 0) as user_turn_count,
-        coalesce(turns.topic_count, 0) as topic_count,
-        coalesce(steps.step_count, 0) as step_count,
-        coalesce(steps.action_count, 0) as action_count,
-        coalesce(steps.error_count, 0) as error_count,
+        {{ zero_filled('turns', ['turn_count', 'user_turn_count', 'error_turn_count']) }},
+        {{ zero_filled('turns', ['topic_count', 'adherence_rated_count', 'high_adherence_count']) }},
+        turns.task_resolution, turns.thumbs_up_count, turns.thumbs_down_count,
+        {{ zero_filled('steps', ['step_count', 'llm_step_count', 'action_count', 'error_count']) }},
+        calls.llm_call_count, calls.prompt_tokens, calls.completion_tokens, calls.total_tokens,
+        coalesce(calls.audited_llm_step_count, 0) as audited_llm_step_count,
+        coalesce(charges.credits, 0) as credits,
+        scores.deflection_score, scores.scored_as, scores.quality_score,
+        coalesce(scores.quality_score_count, 0) as quality_score_count,
+        {% for name in var('session_variables') %}variables."var_{{ name }}", {% endfor %}
+        engaged.session_id is not null as is_engaged,
         coalesce(
             ends.end_reason = 'CLOSED_TRANSFERRED'
             or steps.has_escalation_step
@@ -58,38 +92,40 @@ judged as (
         ) as is_escalated
     from sessions
     inner join ends on sessions.session_id = ends.session_id
-    left join turns on sessions.session_id = turns.session_id
-    left join steps on sessions.session_id = steps.session_id
-    left join engaged on sessions.session_id = engaged.session_id
+    {% for part in ['turns', 'steps', 'calls', 'charges', 'scores', 'engaged'] %}
+        left join {{ part }} on sessions.session_id = {{ part }}.session_id
+    {% endfor %}
+    {% if var('session_variables') %}
+        left join variables on sessions.session_id = variables.session_id
+    {% endif %}
 )
 
 select
     session_id,
     cast('stdm' as varchar) as source,
-    agent_name,
-    agent_version,
-    agent_type,
-    channel,
-    is_test,
-    user_id,
-    messaging_session_id,
+    agent_name, agent_version, agent_type, channel, is_test, user_id, messaging_session_id,
     started_at,
     {{ reporting_date('started_at') }} as session_date,
-    last_activity_at,
-    times_out_at,
-    duration_ms,
-    turn_count,
-    user_turn_count,
-    topic_count,
-    step_count,
-    action_count,
-    error_count,
-    is_engaged,
-    is_ended,
-    end_reason,
-    is_escalated,
-    case when is_escalated then 'escalated' when not is_engaged then 'unengaged' end as outcome,
-    cast(null as bigint) as llm_call_count,
-    cast(null as bigint) as total_tokens,
+    last_activity_at, times_out_at, duration_ms,
+    turn_count, user_turn_count, topic_count, step_count, action_count,
+    error_count, error_turn_count,
+    is_engaged, is_ended, end_reason, is_escalated,
+    case when scored_as is not null then scored_as = 'deflected' and not is_escalated end
+        as is_deflected,
+    case when scored_as is not null then scored_as = 'abandoned' and not is_escalated end
+        as is_abandoned,
+    case
+        when is_escalated then 'escalated'
+        when not is_engaged then 'unengaged'
+        else nullif(scored_as, 'undecided')
+    end as outcome,
+    deflection_score, quality_score, quality_score_count, task_resolution,
+    adherence_rated_count, high_adherence_count, thumbs_up_count, thumbs_down_count,
+    llm_call_count, prompt_tokens, completion_tokens, total_tokens,
+    llm_step_count, audited_llm_step_count,
+    credits,
+    not has_usage as is_credits_estimated,
+    {{ usd('credits') }} as cost_usd,
+    {% for name in var('session_variables') %}"var_{{ name }}", {% endfor %}
     session_id as unit_id
-from judged
+from joined

@@ -31,8 +31,7 @@ models:
         description: The messaging session, which can span several agent sessions.
       - name: started_at
         description: >-
-          When the session started. Without a session row, the time of its earliest participant,
-          interaction or message.
+          When the session started. Without a session row, the time of its earliest other row.
       - name: session_date
         description: The date on which the session started.
       - name: last_activity_at
@@ -51,9 +50,11 @@ models:
       - name: step_count
         description: Steps, those of the session's end included.
       - name: action_count
-        description: Action steps.
+        description: '{{ doc("action_count") }}'
       - name: error_count
         description: Failed steps.
+      - name: error_turn_count
+        description: '{{ doc("error_turn_count") }}'
       - name: is_engaged
         description: Whether the session has a user message.
       - name: is_ended
@@ -64,12 +65,51 @@ models:
         description: >-
           Whether the session was transferred, or reached an action or topic that the settings name
           as an escalation.
+      - name: is_deflected
+        description: >-
+          Whether it was not escalated and its deflection score is 4 or more. NULL without scores.
+      - name: is_abandoned
+        description: >-
+          Whether it was scored as abandoned, and was neither escalated nor deflected. NULL without
+          scores.
       - name: outcome
-        description: The first that applies of `escalated` and `unengaged`, else NULL.
+        description: >-
+          The first that applies of `escalated`, `unengaged`, `deflected`, `abandoned` and
+          `ambiguous`, else NULL.
+      - name: deflection_score
+        description: The latest deflection score, from 0 to 5.
+      - name: quality_score
+        description: '{{ doc("quality_score") }}'
+      - name: quality_score_count
+        description: '{{ doc("quality_score_count") }}'
+      - name: task_resolution
+        description: '{{ doc("task_resolution") }}'
+      - name: adherence_rated_count
+        description: '{{ doc("adherence_rated_count") }}'
+      - name: high_adherence_count
+        description: '{{ doc("high_adherence_count") }}'
+      - name: thumbs_up_count
+        description: '{{ doc("thumbs_up_count") }}'
+      - name: thumbs_down_count
+        description: '{{ doc("thumbs_down_count") }}'
       - name: llm_call_count
-        description: LLM calls in the audit data. NULL without audit data.
+        description: '{{ doc("llm_call_count") }}'
+      - name: prompt_tokens
+        description: '{{ doc("prompt_tokens") }}'
+      - name: completion_tokens
+        description: '{{ doc("completion_tokens") }}'
       - name: total_tokens
-        description: Tokens of those calls. NULL without audit data.
+        description: '{{ doc("total_tokens") }}'
+      - name: llm_step_count
+        description: '{{ doc("llm_step_count") }}'
+      - name: audited_llm_step_count
+        description: '{{ doc("audited_llm_step_count") }}'
+      - name: credits
+        description: '{{ doc("credits") }}'
+      - name: is_credits_estimated
+        description: '{{ doc("is_credits_estimated") }}'
+      - name: cost_usd
+        description: '{{ doc("cost_usd") }}'
       - name: unit_id
         description: '{{ doc("unit_id") }}'
 

@@ -1,11 +1,16 @@
--- One row per step. The only model that reads the lake's steps: the others roll up from here.
+-- One row per step. Other models roll up from here, which is cheaper than the lake's steps.
 with
 
 steps as (select * from {{ ref('stg_steps') }}),
 
 interactions as (select * from {{ ref('int_interactions') }}),
 
-sessions as (select * from {{ ref('int_sessions') }})
+sessions as (select * from {{ ref('int_sessions') }}),
+
+audited as (
+    select * from {{ ref('int_detections') }}
+    where adherence is not null or task_resolution is not null
+)
 
 select
     steps.step_id,
@@ -30,9 +35,20 @@ select
     steps.error_source is not null as is_error,
     steps.error_source,
     steps.error_message,
+    steps.input_bytes,
+    steps.output_bytes,
+    coalesce(audited.adherence, steps.adherence) as adherence,
+    coalesce(audited.task_resolution, steps.task_resolution) as task_resolution,
+    steps.groundedness,
+    case
+        when audited.subject_id is not null then 'audit'
+        when coalesce(steps.adherence, steps.task_resolution, steps.groundedness) is not null
+            then 'payload'
+    end as verdict_source,
     steps.request_id,
     steps.generation_id,
     steps.unit_id
 from steps
 left join interactions on steps.interaction_id = interactions.interaction_id
 left join sessions on steps.session_id = sessions.session_id
+left join audited on steps.generation_id = audited.subject_id and steps.unit_id = audited.unit_id

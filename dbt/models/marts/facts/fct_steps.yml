@@ -49,6 +49,20 @@ models:
         description: '{{ doc("error_source") }}'
       - name: error_message
         description: '{{ doc("error_message") }}'
+      - name: input_bytes
+        description: The size of the step's input.
+      - name: output_bytes
+        description: The size of the step's output.
+      - name: adherence
+        description: '{{ doc("adherence") }}'
+      - name: task_resolution
+        description: '{{ doc("task_resolution") }}'
+      - name: groundedness
+        description: '{{ doc("groundedness") }}'
+      - name: verdict_source
+        description: >-
+          Where the step's verdicts were read, `audit` (by its generation) or `payload` (its
+          output).
       - name: request_id
         description: The gateway request in the audit data.
       - name: generation_id

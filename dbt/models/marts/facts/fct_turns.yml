@@ -38,16 +38,60 @@ models:
         description: >-
           Time to first response, from the end of the first user message to the start of the first
           agent message after it. NULL without both.
+      - name: ttlt_ms
+        description: >-
+          Time to last token, from the end of the first user message to the end of the last agent
+          message.
+      - name: wait_llm_ms
+        description: '{{ doc("wait_llm_ms") }}'
+      - name: wait_action_ms
+        description: '{{ doc("wait_action_ms") }}'
+      - name: wait_routing_ms
+        description: '{{ doc("wait_routing_ms") }}'
+      - name: wait_other_ms
+        description: '{{ doc("wait_other_ms") }}'
       - name: is_user_turn
         description: Whether the turn has a user message.
       - name: step_count
         description: Steps.
       - name: llm_step_count
-        description: LLM steps.
+        description: '{{ doc("llm_step_count") }}'
       - name: action_count
-        description: Action steps.
+        description: '{{ doc("action_count") }}'
       - name: error_count
         description: Failed steps.
+      - name: has_successful_action
+        description: Whether an action ran and did not fail.
+      - name: is_interrupted
+        description: Whether the turn has an `INTERRUPT_STEP` with an output.
+      - name: llm_call_count
+        description: '{{ doc("llm_call_count") }}'
+      - name: total_tokens
+        description: '{{ doc("total_tokens") }}'
+      - name: credits
+        description: '{{ doc("credits") }}'
+      - name: is_credits_estimated
+        description: '{{ doc("is_credits_estimated") }}'
+      - name: adherence
+        description: '{{ doc("adherence") }}'
+      - name: adherence_rated_count
+        description: '{{ doc("adherence_rated_count") }}'
+      - name: high_adherence_count
+        description: '{{ doc("high_adherence_count") }}'
+      - name: task_resolution
+        description: '{{ doc("task_resolution") }}'
+      - name: groundedness
+        description: '{{ doc("groundedness") }}'
+      - name: feedback
+        description: The latest feedback on the turn, `good` or `bad`.
+      - name: toxicity
+        description: '{{ doc("toxicity") }}'
+      - name: toxicity_score_count
+        description: '{{ doc("toxicity_score_count") }}'
+      - name: has_pii
+        description: Whether personal details were detected. NULL without a detector's result.
+      - name: has_prompt_attack
+        description: Whether a prompt attack was detected. NULL without a detector's result.
       - name: unit_id
         description: '{{ doc("unit_id") }}'
 

@@ -1,11 +1,11 @@
 models:
   - name: fct_waiting_rows
-    description: One row per unit and source table that has rows whose parent has not arrived.
+    description: One row per unit, source table and parent table, for rows whose parent is missing.
     data_tests:
       - grain:
           name: fct_waiting_rows_grain
           arguments:
-            columns: [unit_id, source_table]
+            columns: [unit_id, source_table, parent_table]
     columns:
       - name: source_table
         description: The table that the rows are in.
