@@ -17,19 +17,19 @@ def test_a_page_shows_the_finding_and_loads_nothing(home):
     home.create()
     blocked = delivery(7, Verdict.BLOCKED, "<script>$icon.csv: it is blank")
     page = data_docs.render(home, blocked).read_text(encoding="utf-8")
-    for words in ("AiAgentInteractionStep", "No column has gone blank", "blocked: 30 of 40"):
+    for words in ("Findings", "No column has gone blank", "blocked: 30 of 40"):
         assert words in page
     assert "&lt;script&gt;&#36;icon.csv: it is blank" in page
     assert not re.search(r"<(script|link|img)|https?://", page)
 
 
-def test_only_the_last_deliveries_with_findings_have_a_page(home, monkeypatch):
+def test_only_the_last_deliveries_have_a_page(home, monkeypatch):
     home.create()
     monkeypatch.setattr(data_docs, "KEPT_PAGES", 2)
-    verdicts = [Verdict.WARNED, Verdict.BLOCKED, Verdict.PASSED, Verdict.WARNED]
-    data_docs.render_findings(home, [delivery(n, each) for n, each in enumerate(verdicts, 1)])
+    for number, verdict in enumerate(Verdict, 1):
+        data_docs.render(home, delivery(number, verdict))
     pages = sorted(path.name for path in (home.root / "data-docs").iterdir())
-    assert pages == ["delivery-2.html", "delivery-4.html"]
+    assert pages == ["delivery-3.html", "delivery-4.html"]
 
 
 def test_the_manual_has_every_rule():

@@ -1,7 +1,6 @@
 """Great Expectations' Data Docs: a page for each delivery, drawn from its stored checks."""
 
 import html
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,16 +18,8 @@ KEPT_PAGES = 30
 
 _TEMPLATE = Path(__file__).with_name("data_docs.j2")
 _DESCRIPTIONS = {rule.name: rule.description for rule in (*RULES, *ORG_RULES)}
+_FINDINGS = "Findings"
 _GRAVEST_FIRST = (Verdict.BLOCKED, Verdict.WARNED, Verdict.NOT_CHECKED, Verdict.PASSED)
-
-
-def render_findings(home: Home, judged: Iterable[Delivery]) -> list[Path]:
-    """Pages for the deliveries that warned or blocked. A clean run does not pay for one."""
-    return [
-        render(home, delivery)
-        for delivery in judged
-        if delivery.messages(Verdict.BLOCKED) or delivery.messages(Verdict.WARNED)
-    ]
 
 
 def render(home: Home, delivery: Delivery) -> Path:
@@ -37,6 +28,7 @@ def render(home: Home, delivery: Delivery) -> Path:
     from great_expectations.render.renderer import ValidationResultsPageRenderer
 
     document = ValidationResultsPageRenderer().render(_validation(delivery))
+    document.sections.sort(key=lambda section: section.section_name not in ("Overview", _FINDINGS))
     title = f"Delivery {delivery.number}, landed {minute(delivery.landed_at)}"
     page = home.root / "data-docs" / f"delivery-{delivery.number}.html"
     page.parent.mkdir(exist_ok=True)
@@ -83,13 +75,15 @@ def _result(check: Check) -> Any:
     from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
     table = TABLES.get(check.table or "")
+    has_failed = check.verdict in (Verdict.BLOCKED, Verdict.WARNED)
+    section = _FINDINGS if has_failed else table.label if table else "Whole delivery"
     words = f"{check.rule}: {_DESCRIPTIONS.get(check.rule, '')}\n{check.message}".strip()
     counts = f": {check.odd_rows:,} of {check.rows:,}" if check.odd_rows else ""
     return ExpectationValidationResult(
         success=check.verdict is Verdict.PASSED,
         expectation_config=ExpectationConfiguration(
             type="expect_column_values_to_be_between",
-            kwargs={"column": table.label if table else "Delivery", "max_value": 0},
+            kwargs={"column": section, "max_value": 0},
             # The renderer takes a description for markup, and a file's name can hold anything.
             description=html.escape(words).replace("$", "&#36;"),
         ),
