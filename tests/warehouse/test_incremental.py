@@ -9,7 +9,7 @@ from tests.dealing import END, deal, small_org
 from tests.support import SAMPLE_NOW, export, marts, query, run, stdm
 
 
-def test_deliveries_in_any_order_end_in_the_marts_of_one_clean_build(tmp_path):
+def test_deliveries_in_any_order_and_under_any_names_end_in_the_marts_of_one_clean_build(tmp_path):
     org = small_org(seed=11)
     clean, dealt = Home(tmp_path / "clean"), Home(tmp_path / "dealt")
     for each in (clean, dealt):
@@ -19,6 +19,7 @@ def test_deliveries_in_any_order_end_in_the_marts_of_one_clean_build(tmp_path):
     for days_before, folder in zip((3, 1, 0), deal(org, tmp_path, seed=11, count=3), strict=True):
         run(dealt, folder, as_of=END - timedelta(days=days_before))
     assert len(marts(clean)["fct_sessions"]) == len(org["sessions"])
+    assert len(marts(clean)["fct_llm_calls"]) == len(org["requests"])
     assert marts(dealt) == marts(clean)
 
 

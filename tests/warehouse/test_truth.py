@@ -57,6 +57,20 @@ def test_every_turn_equals_the_truth(built, org):
     )
 
 
+def test_every_call_counts_once_and_those_of_no_session_stay_apart(built, org):
+    expected = Counter(
+        (
+            row["request_id"].strip('"'),
+            None if "no_session" in row["session_id"] else conversation.plan.id,
+            row["total_tokens"],
+        )
+        for conversation in org
+        for row in conversation.rows.get("requests", ())
+    )
+    found = query(built, "select request_id, session_id, total_tokens from fct_llm_calls")
+    assert Counter(tuple(row.values()) for row in found) == expected
+
+
 @pytest.mark.parametrize("aggregate", ["agg_agent_daily", "agg_agent_hourly", "agg_topic_daily"])
 def test_aggregates_hold_each_utc_day_of_turns(built, org, aggregate):
     turns = [turn for conversation in org for turn in conversation.truth.turns]
