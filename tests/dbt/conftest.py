@@ -12,6 +12,7 @@ import duckdb
 import pytest
 
 from stdm.catalog import TABLES, Table
+from stdm.lake import schema
 from stdm.warehouse.sources import text_free_columns
 
 PROJECT = Path(__file__).parents[2] / "dbt"
@@ -45,9 +46,8 @@ class Bench:
 
 def _source_columns(table: Table) -> str:
     names = dict.fromkeys([*text_free_columns(table), "session_id", "unit_id"])
-    return ", ".join(
-        f'"{name}" {table[name].kind.sql_type if name in table else "VARCHAR"}' for name in names
-    )
+    types = schema.types(table)
+    return ", ".join(f'"{name}" {types.get(name, "VARCHAR")}' for name in names)
 
 
 @pytest.fixture(scope="module")

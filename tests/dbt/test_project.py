@@ -85,3 +85,31 @@ def test_run_replaces_what_it_touches_and_nothing_else(bench: Bench) -> None:
             ("undated", None),
         ]
         assert days.fetchall() == [(first, 1), (third, 2)]
+
+
+def test_promoted_variable_is_the_starting_value_else_the_last_that_a_step_held(
+    bench: Bench,
+) -> None:
+    with bench.connect() as connection:
+        connection.execute("""
+            insert into work.lake.sessions (session_id, unit_id, promoted_variables)
+            values ('known', 'known', map {'tier': 'gold'}), ('found', 'found', map {'tier': ''});
+
+            insert into work.lake.steps (step_id, session_id, started_at, promoted_variables)
+            values
+                ('a', 'known', '2026-10-01 09:00', map {'tier': 'lead'}),
+                ('b', 'found', '2026-10-01 09:01', map {'tier': 'silver'}),
+                ('c', 'found', '2026-10-01 09:00', map {'tier': 'lead'}),
+                ('d', 'found', '2026-10-01 09:02', map {'region': 'north'});
+
+            drop table fct_sessions;
+        """)
+
+    bench.dbt("run", "--select", "+fct_sessions", "--vars", "{session_variables: [region, tier]}")
+
+    with bench.connect() as connection:
+        sessions = connection.sql("""
+            select session_id, var_tier, var_region from fct_sessions
+            where session_id in ('found', 'known') order by 1
+        """)
+        assert sessions.fetchall() == [("found", "silver", "north"), ("known", "gold", None)]

@@ -69,3 +69,63 @@ def test_a_failure_is_read_from_a_payload_however_it_is_written(call, payload):
 def test_a_status_is_read_without_taking_other_text_for_an_error(call, payload, status):
     assert call("action_status(cell)", payload) == status
     assert call("failure_message(cell)", payload) is None
+
+
+CHECKS = [
+    {"name": "InstructionAdherence", "value": "LOW", "explanation": "Too high a refund"},
+    {"name": "TaskResolution", "value": "PARTIALLY_RESOLVED", "explanation": "Half done"},
+]
+PROSE = (
+    "InstructionAdherence: value=LOW, explanation=Too high a refund; "
+    "TaskResolution: value=PARTIALLY_RESOLVED, explanation=Half done"
+)
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [
+        json.dumps(CHECKS, indent=2, separators=(",", " : ")),
+        repr(CHECKS),
+        json.dumps(CHECKS, sort_keys=True),
+        json.dumps([dict(reversed(check.items())) for check in CHECKS]),
+        html.escape(json.dumps(CHECKS)),
+        json.dumps({"result": json.dumps(CHECKS, indent=2)}),
+        json.dumps({"mgr.sensitive.step.result": PROSE}),
+    ],
+)
+def test_verdicts_are_read_from_a_payload_however_it_is_written(call, payload):
+    assert call("adherence_of(cell)", payload) == "low"
+    assert call("task_resolution_of(cell)", payload) == "partially_resolved"
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [
+        "InstructionAdherence: value=Dana Highsmith",
+        '[{"name":"InstructionAdherence","value":null},{"name":"Tone","value":"HIGH"}]',
+    ],
+)
+def test_a_verdict_is_a_known_word_of_the_named_check(call, payload):
+    assert call("adherence_of(cell)", payload) is None
+
+
+@pytest.mark.parametrize(
+    ("payload", "verdict"),
+    [
+        ('{"mgr.sensitive.step.result":"category=GROUNDED, reason=Not UNGROUNDED"}', "grounded"),
+        ('{"mgr.sensitive.step.result":"category=SMALL_TALK"}', "small_talk"),
+        ("category=PARTIALLY_GROUNDED_SUGGESTION", "partially_grounded"),
+        (repr({"llmResponse": "NOT_GROUNDED"}), "ungrounded"),
+        (json.dumps({"llmResponse": json.dumps({"result": "UNGROUNDED"})}), "ungrounded"),
+        ('{"llmResponse":"Your flight is GROUNDED"}', None),
+    ],
+)
+def test_groundedness_has_one_vocabulary(call, payload, verdict):
+    assert call("groundedness_of(cell)", payload) == verdict
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"), [('"0.25"', 0.25), ("True", 1), ("false", 0), ("Dana was rude", None)]
+)
+def test_a_detectors_value_is_kept_only_as_a_number(call, cell, number):
+    assert call("number_of(cell)", cell) == number

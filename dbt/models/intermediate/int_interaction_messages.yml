@@ -30,10 +30,10 @@ unit_tests:
           s,,OUTPUT,2026-10-05 09:02:01,2026-10-05 09:02:01
     expect:
       rows:
-        - {interaction_id: busy, user_message_count: 2, ttfr_ms: 1450}
-        - {interaction_id: welcome, user_message_count: 0, ttfr_ms: null}
-        - {interaction_id: unanswered, user_message_count: 1, ttfr_ms: null}
-        - {interaction_id: null, user_message_count: 1, ttfr_ms: null}
+        - {interaction_id: busy, user_message_count: 2, ttfr_ms: 1450, ttlt_ms: 3800}
+        - {interaction_id: welcome, user_message_count: 0, ttfr_ms: null, ttlt_ms: null}
+        - {interaction_id: unanswered, user_message_count: 1, ttfr_ms: null, ttlt_ms: null}
+        - {interaction_id: null, user_message_count: 1, ttfr_ms: null, ttlt_ms: null}
 
   - name: role_decides_the_sender_only_where_the_type_is_empty
     model: int_interaction_messages

@@ -27,6 +27,10 @@ unit_tests:
         rows: [{session_id: draft_topic, is_draft: true}]
       - input: ref('int_interaction_messages')
         rows: []
+      - {input: "source('lake', 'requests')", rows: []}
+      - {input: "source('lake', 'usage')", rows: []}
+      - {input: "source('lake', 'moments')", rows: []}
+      - {input: "source('lake', 'tag_associations')", rows: []}
     expect:
       rows:
         - {session_id: builder, is_test: true}
@@ -51,8 +55,35 @@ unit_tests:
           - {session_id: null, started_at: "2026-10-05 11:00:00"}
       - input: ref('int_interaction_messages')
         rows: [{session_id: early, first_sent_at: "2026-10-05 10:00:01"}]
+      - {input: "source('lake', 'requests')", rows: []}
+      - {input: "source('lake', 'usage')", rows: []}
+      - {input: "source('lake', 'moments')", rows: []}
+      - {input: "source('lake', 'tag_associations')", rows: []}
     expect:
       rows:
         - {session_id: whole, started_at: "2026-10-05 09:00:05", has_session_row: true}
         - {session_id: early, started_at: "2026-10-05 10:00:01", has_session_row: false}
         - {session_id: undated, started_at: null, has_session_row: false}
+
+  - name: optional_table_alone_makes_a_session
+    model: int_sessions
+    given:
+      - input: ref('stg_sessions')
+        rows: [{session_id: call, channel: PSTN}]
+      - {input: ref('int_session_participants'), rows: []}
+      - {input: ref('int_interactions'), rows: []}
+      - {input: ref('int_interaction_messages'), rows: []}
+      - {input: "source('lake', 'moments')", rows: []}
+      - input: source('lake', 'requests')
+        rows: [{session_id: audited, logged_at: "2026-10-05 09:00:00"}, {session_id: null}]
+      - input: source('lake', 'usage')
+        rows: [{session_id: call}]
+      - input: source('lake', 'tag_associations')
+        rows: [{session_id: scored}]
+    expect:
+      format: csv
+      rows: |
+        session_id,started_at,is_voice,has_requests,has_usage
+        call,,true,false,true
+        audited,2026-10-05 09:00:00,false,true,false
+        scored,,false,false,false

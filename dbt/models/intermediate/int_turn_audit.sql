@@ -5,7 +5,9 @@ steps as ({{ touched_rows(ref('fct_steps')) }}),
 
 calls as ({{ touched_rows(ref('fct_llm_calls')) }}),
 
-generations as ({{ generation_requests() }}),
+generations as (
+    {{ generation_requests() }}
+),
 
 -- Every id by which an audit row can name a turn, the surest kind first.
 routes as (

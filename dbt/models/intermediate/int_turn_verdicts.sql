@@ -12,7 +12,8 @@ rated as (
         {{ checks | join(', ') }},
         verdict_source = 'audit' as is_audit,
         row_number() over (
-            partition by turn_id order by verdict_source desc, started_at nulls first, step_id
+            partition by turn_id
+            order by verdict_source desc, started_at asc nulls first, step_id asc
         ) as place
     from steps
     where turn_id is not null and verdict_source is not null

@@ -67,3 +67,13 @@ unit_tests:
         LLM_STEP,Plan
         LLM_STEP,Reply
         NEW_KIND_OF_STEP,pre_orchestration.guardrail
+
+  - name: actions_output_is_no_verdict
+    model: stg_steps
+    given:
+      - input: source('lake', 'steps')
+        rows:
+          - {step_id: a, step_type: LLM_STEP, groundedness: small_talk}
+          - {step_id: b, step_type: FunctionStep, groundedness: small_talk}
+    expect:
+      rows: [{step_id: a, groundedness: small_talk}, {step_id: b, groundedness: null}]

@@ -41,7 +41,7 @@ models:
         description: '{{ doc("cost_usd") }}'
 
 unit_tests:
-  - name: action_error_rate_is_per_run
+  - name: action_error_rate_is_per_run_and_its_cost_per_charge
     model: agg_action_daily
     overrides:
       macros: {is_touched: "true"}
@@ -51,6 +51,14 @@ unit_tests:
           - {step_type: ACTION_STEP, step_name: Refund, duration_ms: 100, is_error: false}
           - {step_type: ACTION_STEP, step_name: Refund, duration_ms: 300, is_error: true}
           - {step_type: LLM_STEP, step_name: Plan, duration_ms: 900, is_error: true}
+      - input: ref('fct_charges')
+        rows:
+          - {action_name: Refund, credits: 20, is_estimated: false}
+          - {action_name: Refund, credits: 30, is_estimated: true}
+          - {action_name: Early, credits: 20, is_estimated: false}
     expect:
-      rows:
-        - {action_name: Refund, action_count: 2, error_rate: 0.5, duration_p90_ms: 280}
+      format: csv
+      rows: |
+        action_name,action_count,error_rate,duration_p90_ms,credits,estimated_credits,cost_usd
+        Refund,2,0.5,280,50,30,0.25
+        Early,0,,,20,0,0.1

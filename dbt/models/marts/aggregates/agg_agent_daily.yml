@@ -219,3 +219,109 @@ unit_tests:
           error_rate: 0.25
           ttfr_p50_ms: 2000
           ttfr_p95_ms: 3800
+          deflection_rate: null
+          abandonment_rate: null
+          task_resolution_rate: null
+          quality_score: null
+          total_tokens: null
+          audit_coverage_rate: null
+          adherence_rate: null
+          thumbs_up_count: null
+          toxicity: null
+          pii_turn_count: null
+
+  - name: outcome_rates_divide_by_engaged_sessions
+    model: agg_agent_daily
+    overrides:
+      macros: {is_touched: "true"}
+    given:
+      - input: ref('fct_sessions')
+        format: csv
+        rows: |
+          user_id,is_engaged,outcome,is_deflected,is_abandoned,task_resolution,duration_ms,credits
+          ann,true,deflected,true,false,fully_resolved,1000,40
+          ann,true,deflected,true,false,partially_resolved,2000,20
+          bob,true,abandoned,false,true,,6000,20
+          cy,true,ambiguous,false,false,,,0
+          ,false,unengaged,,,,,0
+      - {input: ref('fct_turns'), rows: []}
+      - {input: ref('fct_errors'), rows: []}
+    expect:
+      rows:
+        - user_count: 3
+          scored_session_count: 4
+          ambiguous_session_count: 1
+          deflection_rate: 0.5
+          abandonment_rate: 0.25
+          task_resolution_rate: 0.5
+          session_duration_mean_ms: 3000
+          credits_per_session: 16
+          credits_per_deflected_session: 40
+          cost_usd: 0.4
+
+  - name: quality_is_a_mean_of_moments_and_coverage_counts_unaudited_sessions
+    model: agg_agent_daily
+    overrides:
+      macros: {is_touched: "true"}
+    given:
+      - input: ref('fct_sessions')
+        format: csv
+        rows: |
+          quality_score,quality_score_count,llm_call_count,total_tokens,llm_step_count,audited_llm_step_count
+          5,3,5,900,3,3
+          1,1,,,1,0
+      - {input: ref('fct_turns'), rows: []}
+      - {input: ref('fct_errors'), rows: []}
+    expect:
+      rows:
+        - {quality_score: 4, audited_session_count: 1, total_tokens: 900, audit_coverage_rate: 0.75}
+
+  - name: response_rate_is_per_user_turn_and_success_per_turn
+    model: agg_agent_daily
+    overrides:
+      macros: {is_touched: "true"}
+    given:
+      - input: ref('fct_turns')
+        format: csv
+        rows: |
+          is_user_turn,ttfr_ms,ttlt_ms,duration_ms,action_count,has_successful_action,is_interrupted
+          false,,,400,0,false,false
+          true,1000,2000,2600,2,true,false
+          true,60000,61000,62000,1,true,false
+          true,60001,63000,64000,1,false,false
+          true,,,1000,0,false,true
+      - {input: ref('fct_sessions'), rows: []}
+      - {input: ref('fct_errors'), rows: []}
+    expect:
+      rows:
+        - response_rate: 0.5
+          success_rate: 0.4
+          interruption_rate: 0.2
+          action_count: 4
+          ttlt_p50_ms: 61000
+          turn_duration_mean_ms: 26000
+
+  - name: trust_rates_divide_by_what_was_rated
+    model: agg_agent_daily
+    overrides:
+      macros: {is_touched: "true"}
+    given:
+      - input: ref('fct_turns')
+        format: csv
+        rows: |
+          adherence_rated_count,high_adherence_count,groundedness,feedback,toxicity,toxicity_score_count,has_pii
+          2,1,grounded,good,0.1,3,true
+          1,1,ungrounded,bad,0.5,1,false
+          1,1,small_talk,,,0,
+      - {input: ref('fct_sessions'), rows: []}
+      - {input: ref('fct_errors'), rows: []}
+    expect:
+      rows:
+        - adherence_rate: 0.75
+          groundedness_rate: 0.5
+          thumbs_up_count: 1
+          thumbs_down_count: 1
+          positive_feedback_rate: 0.5
+          toxicity: 0.2
+          screened_turn_count: 2
+          pii_turn_count: 1

@@ -39,7 +39,11 @@ estimated as (
     where steps.step_type = 'ACTION_STEP' and not sessions.has_usage
 ),
 
-charges as (select * from metered union all select * from estimated),
+charges as (
+    select * from metered
+    union all
+    select * from estimated
+),
 
 priced as (
     select

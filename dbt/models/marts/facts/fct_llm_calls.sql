@@ -5,7 +5,9 @@ requests as (select * from {{ source('lake', 'requests') }}),
 
 steps as ({{ touched_rows(ref('fct_steps')) }}),
 
-generations as ({{ generation_requests() }}),
+generations as (
+    {{ generation_requests() }}
+),
 
 sessions as (select * from {{ ref('int_sessions') }}),
 
@@ -38,7 +40,8 @@ running_turns as (
         requests.request_id,
         turns.interaction_id as turn_id,
         row_number() over (
-            partition by requests.request_id order by turns.started_at desc, turns.interaction_id asc
+            partition by requests.request_id
+            order by turns.started_at desc, turns.interaction_id asc
         ) as recency
     from requests
     inner join turns

@@ -8,7 +8,9 @@ ends as (select * from {{ ref('int_session_ends') }}),
 scores as (select * from {{ ref('int_session_scores') }}),
 
 {% if var('session_variables') %}
-    variables as ({{ session_variables() }}),
+    variables as (
+        {{ session_variables() }}
+    ),
 {% endif %}
 
 turns as (
@@ -74,7 +76,8 @@ joined as (
         ends.is_ended, ends.end_reason, ends.last_activity_at, ends.times_out_at,
         case when ends.is_ended then turns.duration_ms end as duration_ms,
         {{ zero_filled('turns', ['turn_count', 'user_turn_count', 'error_turn_count']) }},
-        {{ zero_filled('turns', ['topic_count', 'adherence_rated_count', 'high_adherence_count']) }},
+        coalesce(turns.topic_count, 0) as topic_count,
+        {{ zero_filled('turns', ['adherence_rated_count', 'high_adherence_count']) }},
         turns.task_resolution, turns.thumbs_up_count, turns.thumbs_down_count,
         {{ zero_filled('steps', ['step_count', 'llm_step_count', 'action_count', 'error_count']) }},
         calls.llm_call_count, calls.prompt_tokens, calls.completion_tokens, calls.total_tokens,
@@ -82,7 +85,9 @@ joined as (
         coalesce(charges.credits, 0) as credits,
         scores.deflection_score, scores.scored_as, scores.quality_score,
         coalesce(scores.quality_score_count, 0) as quality_score_count,
-        {% for name in var('session_variables') %}variables."var_{{ name }}", {% endfor %}
+        {% for name in var('session_variables') %}
+            variables."var_{{ name }}",
+        {% endfor %}
         engaged.session_id is not null as is_engaged,
         coalesce(
             ends.end_reason = 'CLOSED_TRANSFERRED'
@@ -126,6 +131,8 @@ select
     credits,
     not has_usage as is_credits_estimated,
     {{ usd('credits') }} as cost_usd,
-    {% for name in var('session_variables') %}"var_{{ name }}", {% endfor %}
+    {% for name in var('session_variables') %}
+        "var_{{ name }}",
+    {% endfor %}
     session_id as unit_id
 from joined

@@ -137,6 +137,9 @@ unit_tests:
         rows: [{session_id: ended, error_count: 2}, {session_id: ended, error_count: 1}]
       - input: ref('int_interaction_messages')
         rows: []
+      - {input: ref('int_session_scores'), rows: []}
+      - {input: ref('fct_llm_calls'), rows: []}
+      - {input: ref('fct_charges'), rows: []}
     expect:
       format: csv
       rows: |
@@ -168,9 +171,88 @@ unit_tests:
           - {session_id: by_topic, user_message_count: 1}
           - {session_id: silent, user_message_count: 0}
           - {session_id: served, interaction_id: null, user_message_count: 1}
+      - {input: ref('int_session_scores'), rows: []}
+      - {input: ref('fct_llm_calls'), rows: []}
+      - {input: ref('fct_charges'), rows: []}
     expect:
       rows:
         - {session_id: by_step, is_engaged: false, is_escalated: true, outcome: escalated}
         - {session_id: by_topic, is_engaged: true, is_escalated: true, outcome: escalated}
         - {session_id: silent, is_engaged: false, is_escalated: false, outcome: unengaged}
         - {session_id: served, is_engaged: true, is_escalated: false, outcome: null}
+
+  - name: scores_decide_the_outcome_of_a_session_that_was_not_escalated
+    model: fct_sessions
+    overrides:
+      macros: {is_touched: "true"}
+    given:
+      - input: ref('int_sessions')
+        rows: &scored
+          - {session_id: handed}
+          - {session_id: helped}
+          - {session_id: left}
+          - {session_id: unclear}
+          - {session_id: low}
+          - {session_id: unscored}
+      - input: ref('int_session_ends')
+        rows: *scored
+      - input: ref('int_session_scores')
+        rows:
+          - {session_id: handed, scored_as: deflected}
+          - {session_id: helped, scored_as: deflected}
+          - {session_id: left, scored_as: abandoned}
+          - {session_id: unclear, scored_as: ambiguous}
+          - {session_id: low, scored_as: undecided}
+      - input: ref('int_turn_steps')
+        rows: [{session_id: handed, escalation_count: 1}]
+      - input: ref('int_interaction_messages')
+        rows:
+          - {session_id: helped, user_message_count: 1}
+          - {session_id: left, user_message_count: 1}
+          - {session_id: unclear, user_message_count: 1}
+          - {session_id: low, user_message_count: 1}
+          - {session_id: unscored, user_message_count: 1}
+      - {input: ref('fct_turns'), rows: []}
+      - {input: ref('fct_llm_calls'), rows: []}
+      - {input: ref('fct_charges'), rows: []}
+    expect:
+      format: csv
+      rows: |
+        session_id,outcome,is_deflected,is_abandoned
+        handed,escalated,false,false
+        helped,deflected,true,false
+        left,abandoned,false,true
+        unclear,ambiguous,false,false
+        low,,false,false
+        unscored,,,
+
+  - name: session_adds_up_its_calls_and_charges_and_keeps_its_last_resolution
+    model: fct_sessions
+    overrides:
+      macros: {is_touched: "true"}
+    given:
+      - input: ref('int_sessions')
+        rows: [{session_id: s, has_usage: true}, {session_id: t, has_usage: false}]
+      - input: ref('int_session_ends')
+        rows: [{session_id: s}, {session_id: t}]
+      - input: ref('fct_turns')
+        rows:
+          - {session_id: s, turn_number: 1, task_resolution: unresolved, feedback: bad}
+          - {session_id: s, turn_number: 2, task_resolution: fully_resolved}
+          - {session_id: s, turn_number: 3}
+          - {session_id: t, turn_number: 1}
+      - input: ref('fct_llm_calls')
+        rows:
+          - {session_id: s, total_tokens: 100, llm_step_count: 1}
+          - {session_id: s, total_tokens: 42, llm_step_count: 0}
+      - input: ref('fct_charges')
+        rows: [{session_id: s, credits: 20}, {session_id: s, credits: 40}]
+      - {input: ref('int_turn_steps'), rows: []}
+      - {input: ref('int_interaction_messages'), rows: []}
+      - {input: ref('int_session_scores'), rows: []}
+    expect:
+      format: csv
+      rows: |
+        session_id,task_resolution,thumbs_up_count,total_tokens,audited_llm_step_count,cost_usd,is_credits_estimated
+        s,fully_resolved,0,142,1,0.3,false
+        t,,,,0,0,true

@@ -86,6 +86,7 @@ unit_tests:
           - {interaction_id: end, interaction_type: SESSION_END}
       - input: ref('int_sessions')
         rows: [{session_id: s, agent_name: Service, is_test: true}]
+      - {input: ref('int_detections'), rows: []}
     expect:
       format: csv
       rows: |
@@ -94,3 +95,21 @@ unit_tests:
         b,,Service,true,,false
         c,late,,false,,false
         d,,,false,,false
+
+  - name: audit_verdict_comes_before_the_payloads
+    model: fct_steps
+    given:
+      - input: ref('stg_steps')
+        rows:
+          - {unit_id: s, step_id: a, generation_id: rated, adherence: high}
+          - {unit_id: s, step_id: b, generation_id: screened, adherence: high}
+          - {unit_id: s, step_id: c}
+      - input: ref('int_detections')
+        rows: [{unit_id: s, subject_id: rated, adherence: low}, {unit_id: s, subject_id: screened}]
+      - {input: ref('int_interactions'), rows: []}
+      - {input: ref('int_sessions'), rows: []}
+    expect:
+      rows:
+        - {step_id: a, adherence: low, verdict_source: audit}
+        - {step_id: b, adherence: high, verdict_source: payload}
+        - {step_id: c, adherence: null, verdict_source: null}

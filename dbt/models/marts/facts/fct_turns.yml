@@ -99,6 +99,7 @@ unit_tests:
   - name: turns_are_numbered_timed_and_dated_in_the_reporting_zone
     model: fct_turns
     overrides:
+      macros: {is_touched: "true"}
       vars: {time_zone: America/New_York}
     given:
       - input: ref('int_interactions')
@@ -118,6 +119,11 @@ unit_tests:
           - {unit_id: s, interaction_id: null, user_message_count: 1}
       - input: ref('int_turn_steps')
         rows: [{turn_id: asked, step_count: 4}, {turn_id: null, step_count: 1}]
+      - {input: ref('int_turn_waits'), rows: []}
+      - {input: ref('int_turn_verdicts'), rows: []}
+      - {input: ref('int_turn_audit'), rows: []}
+      - {input: ref('fct_llm_calls'), rows: []}
+      - {input: ref('fct_charges'), rows: []}
     expect:
       format: csv
       rows: |
@@ -126,3 +132,36 @@ unit_tests:
         asked,2,2026-10-05,2500,1450,true,4
         backwards,3,2026-10-05,,,false,0
         undated,4,,,,false,0
+
+  - name: waits_add_up_to_ttfr_and_tokens_are_zero_only_in_an_audited_session
+    model: fct_turns
+    overrides:
+      macros: {is_touched: "true"}
+    given:
+      - input: ref('int_interactions')
+        rows:
+          - {unit_id: s, session_id: s, interaction_id: busy, interaction_type: TURN}
+          - {unit_id: s, session_id: s, interaction_id: welcome, interaction_type: TURN}
+          - {unit_id: t, session_id: t, interaction_id: bare, interaction_type: TURN}
+      - input: ref('int_sessions')
+        rows: [{session_id: s, has_requests: true}, {session_id: t, has_requests: false}]
+      - input: ref('int_interaction_messages')
+        rows:
+          - {unit_id: s, interaction_id: busy, ttfr_ms: 1000}
+          - {unit_id: t, interaction_id: bare, ttfr_ms: 700}
+      - input: ref('int_turn_waits')
+        rows: [{turn_id: busy, llm_ms: 500, action_ms: 300, routing_ms: 50}]
+      - input: ref('fct_llm_calls')
+        rows: [{turn_id: busy, total_tokens: 100}, {turn_id: busy, total_tokens: 42}]
+      - input: ref('fct_charges')
+        rows: [{unit_id: s, turn_id: busy, credits: 20}, {unit_id: s, turn_id: busy, credits: 20}]
+      - {input: ref('int_turn_steps'), rows: []}
+      - {input: ref('int_turn_verdicts'), rows: []}
+      - {input: ref('int_turn_audit'), rows: []}
+    expect:
+      format: csv
+      rows: |
+        turn_id,wait_llm_ms,wait_other_ms,llm_call_count,total_tokens,credits
+        busy,500,150,2,142,40
+        welcome,,,0,0,0
+        bare,0,700,,,0

@@ -37,9 +37,26 @@ unit_tests:
         rows:
           - {unit_id: s, session_id: s, turn_id: s1, step_count: 6}
           - {unit_id: s2, turn_id: s2, step_count: 7}
+      - input: source('lake', 'requests')
+        rows: [{unit_id: t, session_id: t, request_id: q1}, {unit_id: alone, request_id: alone}]
+      - input: source('lake', 'responses')
+        rows:
+          - {unit_id: alone, response_id: r1, request_id: alone}
+          - {unit_id: late, response_id: r2, request_id: late}
+      - input: source('lake', 'generations')
+        rows: [{unit_id: late, generation_id: g, response_id: r2}]
+      - {input: "source('lake', 'content_qualities')", rows: []}
+      - {input: "source('lake', 'content_categories')", rows: []}
+      - {input: "source('lake', 'feedback')", rows: []}
+      - {input: "source('lake', 'feedback_details')", rows: []}
+      - {input: "source('lake', 'usage')", rows: []}
+      - {input: "source('lake', 'moments')", rows: []}
+      - {input: "source('lake', 'tag_associations')", rows: []}
     expect:
       rows:
         - {unit_id: s, source_table: messages, parent_table: interactions, row_count: 3}
         - {unit_id: s2, source_table: steps, parent_table: interactions, row_count: 7}
         - {unit_id: t, source_table: interactions, parent_table: sessions, row_count: 1}
         - {unit_id: t, source_table: participants, parent_table: sessions, row_count: 4}
+        - {unit_id: t, source_table: requests, parent_table: sessions, row_count: 1}
+        - {unit_id: late, source_table: responses, parent_table: requests, row_count: 1}
