@@ -1,0 +1,1 @@
+"""Alerts: what moved, why, and telling people once."""
