@@ -29,7 +29,7 @@ def once(tmp_path_factory, worker_id):
 
 @pytest.fixture
 def home(tmp_path):
-    return Home(tmp_path / "home")
+    return Home(tmp_path / "o'brien #1 [home]")
 
 
 @pytest.fixture(scope="session")

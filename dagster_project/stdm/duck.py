@@ -36,8 +36,7 @@ def connect(
 
 def scalar(con: Connection, query: str) -> Any:
     """The first cell of a result, or None when it has no rows."""
-    row = con.execute(query).fetchone()
-    return row[0] if row else None
+    return next(iter(values(con, query)), None)
 
 
 def values(con: Connection, query: str) -> list[Any]:

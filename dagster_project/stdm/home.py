@@ -69,6 +69,10 @@ class Home:
         return self.root / "dbt"
 
     @property
+    def data_docs(self) -> Path:
+        return self.root / "data-docs"
+
+    @property
     def logs(self) -> Path:
         return self.root / "logs"
 
@@ -85,7 +89,15 @@ class Home:
     @property
     def own_paths(self) -> set[Path]:
         """What a search for input must leave alone."""
-        return {self.lake, self.state, self.logs, self.dbt, self.warehouse, self.settings_file}
+        return {
+            self.lake,
+            self.state,
+            self.logs,
+            self.dbt,
+            self.data_docs,
+            self.warehouse,
+            self.settings_file,
+        }
 
     def create(self) -> None:
         self.inbox.mkdir(parents=True, exist_ok=True)

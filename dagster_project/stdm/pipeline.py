@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import duckdb
 
@@ -13,15 +15,18 @@ from stdm import heartbeat, last_run
 from stdm.errors import DataRefusedError, StdmError
 from stdm.freshness import freshness
 from stdm.home import Home
-from stdm.lake import admission, forgetting, intake, upkeep
+from stdm.lake import admission, forgetting, intake, pulling, upkeep
 from stdm.lake.manifest import Delivery, Status, Verdict
 from stdm.lake.store import Lake
-from stdm.pulling import Pull
+from stdm.quality import data_docs
 from stdm.quality.guard import guard
 from stdm.warehouse import build, headline, reader
 from stdm.warehouse.build import Draft
 from stdm.warehouse.project import Project
 from stdm.wording import count, minute
+
+if TYPE_CHECKING:
+    from stdm.pulling import Pull
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +54,7 @@ class Run:
     request: Request
     lake: Lake
     started_at: datetime
-    pull: Pull
+    connections: ExitStack
     judged: list[Delivery] = field(default_factory=list)
 
     @classmethod
@@ -58,7 +63,7 @@ class Run:
         home = project.home
         with home.lock(), ExitStack() as connections:
             lake = Lake.open(home)
-            run = cls(project, request, lake, datetime.now(UTC), Pull(lake, connections))
+            run = cls(project, request, lake, datetime.now(UTC), connections)
             last_run.load(home)  # Refuses the state of a newer release before it is overwritten.
             run._record("unfinished")
             yield run
@@ -71,14 +76,22 @@ class Run:
     def now(self) -> datetime:
         return self.request.as_of or self.started_at
 
-    def pull_rows(self) -> Delivery | None:
+    @cached_property
+    def pull(self) -> "Pull":
+        """Signs in when first used. A home with no org never imports the HTTP client."""
+        from stdm.pulling import Pull
+        from stdm.sources.data360.client import connect
+
+        return Pull(self.lake, self.connections.enter_context(connect(self.home.settings.org)))
+
+    def pull_rows(self) -> list[Delivery]:
         request = self.request
         with self._stage():
             if request.days:
                 return self.pull.backfill(*request.days, self.now)
             if request.lands and request.pulls and not request.paths:
                 return self.pull.recent(self.now)
-            return None
+            return []
 
     def land(self) -> list[Delivery]:
         with self._stage():
@@ -100,9 +113,12 @@ class Run:
     def guard(self) -> list[Delivery]:
         with self._stage(), self.lake.connect() as con:
             for delivery in self._open(Status.PENDING):
-                self.judged += guard(con, self.lake, delivery, self.pull.measure(delivery))
+                period = delivery.pulled if self.home.settings.org.is_set_up else None
+                from_org = self.pull.measure(delivery, period) if period else []
+                self.judged += guard(con, self.lake, delivery, from_org)
             self.lake.commit()
             for delivery in self.judged:
+                data_docs.render(self.home, delivery)
                 _list("Warning: %s", delivery.messages(Verdict.WARNED))
             return self.judged
 
@@ -111,15 +127,16 @@ class Run:
             passed = self._open(Status.PASSED)
             for delivery in passed:
                 admission.admit(con, self.lake, delivery)
-            admission.retire_replaced(con, self.lake, self.judged)
+            replaced = admission.retire_replaced(con, self.lake, self.judged)
             self.lake.commit()
             self.lake.sweep()
             sources = [source for each in passed for source in each.sources if not source.skipped]
-            if not sources:
-                self._raise_if_refused()
-            else:
+            if sources:
                 new_rows = sum(source.new_rows for source in sources)
                 log.info("Checks passed: admitted %s", count(new_rows, "new or changed row"))
+            elif self.request.paths or not replaced:
+                # A refusal that merely comes again must not stop idle sessions from ending.
+                self._raise_if_refused()
             return passed
 
     def build(self) -> Draft:
@@ -151,7 +168,9 @@ class Run:
     def tidy(self) -> None:
         with self._stage(), self.lake.connect() as con:
             if (keep_days := self.home.settings.keep_text_days) is not None:
-                if rows := upkeep.drop_old_text(con, self.lake, self.now.date(), keep_days):
+                # Dropped text is gone for good, so a mistyped --as-of must not age it.
+                today = min(self.now, self.started_at).date()
+                if rows := upkeep.drop_old_text(con, self.lake, today, keep_days):
                     log.info("Dropped the text of %s (keep_text_days)", count(rows, "old row"))
                 self.lake.commit()
                 self.lake.sweep()
@@ -165,8 +184,8 @@ class Run:
             if newest := max((table.newest for table in stale if table.newest), default=None):
                 names = ", ".join(table.table.name for table in stale)
                 log.warning("Warning: stale data: no %s since %s.", names, minute(newest))
+            pulling.close_backfill(self.home)
             self._raise_if_refused(has_published=True)
-            self.pull.finish()
             self._record("published")
             heartbeat.ping()
 

@@ -1,5 +1,5 @@
 from collections import Counter
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -23,12 +23,12 @@ NOW = END + timedelta(hours=5)
 def pull_once(home, now=NOW, days=None):
     """A run without its build. Gives the origins of the windows that it pulled."""
     with Run.begin(Project(Home(home.root)), Request(as_of=now, days=days)) as stages:
-        delivery = stages.pull_rows()
+        pulled = stages.pull_rows()
         stages.land()
         stages.guard()
         stages.admit()
         stages.finish()
-    return [source.origin for source in delivery.sources]
+    return [source.origin for delivery in pulled for source in delivery.sources]
 
 
 def turns_of(*days_ago):
@@ -86,9 +86,10 @@ def test_days_missed_beyond_the_comparison_are_caught_up(home, org):
 
 
 def test_a_row_with_no_time_is_pulled_and_one_after_now_is_not(home, org):
-    org.load({"steps": [step("a", "t", started_at=None), step("b", "t", started_at=NOW)]})
+    times = {"a": None, "b": datetime(1970, 1, 1, tzinfo=UTC), "c": NOW}
+    org.load({"steps": [step(key, "t", started_at=time) for key, time in times.items()]})
     pull_once(home)
-    assert lake_rows(home, "steps", "step_id") == [{"step_id": "a"}]
+    assert lake_rows(home, "steps", "step_id") == [{"step_id": "a"}, {"step_id": "b"}]
 
 
 def test_a_backfill_resumes_where_it_was_cut_off(home, org, monkeypatch):
@@ -144,3 +145,15 @@ def test_a_home_refuses_another_orgs_credentials(home, org):
     with pytest.raises(UsageError, match="the sign-in is for org 00D000000000999"):
         pull_once(home)
     assert Lake.open(home).manifest.parts == []
+
+
+def test_a_held_day_holds_up_no_later_one(home, org):
+    backwards = {"ended_at": END - timedelta(days=30)}
+    org.load({"interactions": [turn(f"bad{n}", "s", days_ago=9, **backwards) for n in range(20)]})
+    with pytest.raises(DataRefusedError):
+        pull_once(home, NOW - timedelta(days=9))
+    org.load(turns_of(0))
+    with pytest.raises(DataRefusedError, match="Everything else was published"):
+        pull_once(home)
+    assert lake_rows(home, "interactions", "interaction_id") == [{"interaction_id": "t0"}]
+    assert len(Lake.open(home).manifest.open_deliveries) == 1

@@ -1,7 +1,10 @@
+import shutil
+
 import pytest
 
 from stdm.errors import DataRefusedError
 from stdm.sample import SMALL_RECIPE, generate
+from tests.dealing import END
 from tests.rows import step, turn
 from tests.support import SAMPLE, deliver, files_holding, lake_rows, query, stdm
 
@@ -74,3 +77,29 @@ def test_rows_that_waited_go_when_their_link_to_a_forgotten_session_arrives(home
     give(interactions=[turn("t2", "s1"), turn("t3", "s2")])
     assert not files_holding(home.root, "their secret")
     assert keys(home, "interactions", "interaction_id") == ["t3"]
+
+
+def test_audit_rows_go_by_every_way_that_leads_to_them(home, give):
+    at = {"logged_at": END}
+    give(
+        interactions=[turn("t1", "s1")],
+        steps=[step("a", "t1", generation_id="g1")],
+        requests=[at | {"request_id": "r1", "session_id": '"s1"', "group_id": "group"}],
+        generations=[at | {"generation_id": "g1", "response_id": "absent", "response": "secret"}],
+        feedback=[at | {"feedback_id": "f1", "group_id": "group", "rating": "BAD"}],
+        feedback_details=[at | {"detail_id": "d1", "feedback_id": "f1", "comment": "secret"}],
+    )
+    assert len(files_holding(home.root, "secret")) == 2
+    stdm(home, "forget", "--session", "s1", "--yes")
+    assert not files_holding(home.root, "secret")
+
+
+def test_a_restored_lake_and_a_later_delivery_both_lose_what_was_forgotten(home, give, tmp_path):
+    give(interactions=[turn("t1", "s1"), turn("t2", "s2")])
+    backup = shutil.copytree(home.lake, tmp_path / "backup")
+    stdm(home, "forget", "--session", "s1", "--yes")
+    shutil.rmtree(home.lake)
+    shutil.copytree(backup, home.lake)
+    stdm(home, "forget", "--session", "not-landed-yet", "--yes")
+    give(interactions=[turn("t3", "not-landed-yet")])
+    assert keys(home, "interactions", "interaction_id") == ["t2"]

@@ -22,7 +22,7 @@ def test_headers_alone_tell_the_table_and_its_columns(table, spelling):
     match = recognise([SPELLINGS[spelling](column) for column in table.columns], "export (3).csv")
     assert match.table is table
     assert match.positions == {column.name: at for at, column in enumerate(table.columns)}
-    assert (match.layer is Layer.DLO) == (spelling == "dlo")
+    assert (match.layer is Layer.DLO) == (spelling == "dlo" and table.standard is None)
 
 
 @pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)

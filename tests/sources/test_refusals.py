@@ -4,6 +4,7 @@ import re
 import pytest
 
 from stdm.errors import DataRefusedError, UsageError
+from stdm.lake.manifest import Verdict
 from tests.sources import forms
 from tests.sources.forms import HEADER, RECORDS, ROWS, SECRET, as_csv, as_json, messages
 from tests.support import deliver, lake_rows
@@ -94,7 +95,7 @@ def with_bad_times(folder, bad):
 
 def test_one_unreadable_row_in_a_hundred_is_set_aside(home, tmp_path):
     (delivery,) = deliver(home, with_bad_times(tmp_path, 1))
-    (warning,) = (check.message for check in delivery.checks if check.message)
+    (warning,) = delivery.messages(Verdict.WARNED)
     assert re.search(f"export.csv: {HEADER[-1]} is not a time .* data row 41", warning)
     assert len(lake_rows(home, "messages")) == 99
 

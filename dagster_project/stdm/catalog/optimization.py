@@ -75,7 +75,7 @@ TAG_DEFINITIONS = Table(
     is_lookup=True,
     columns=_pascal(
         ssot("definition_id", ID, "Id", required=True),
-        ssot("developer_name", LABEL, "DeveloperName"),
+        ssot("developer_name", LABEL, "DeveloperName", required=True),
         ssot("display_name", LABEL, "Name"),
         ssot("source_reference", LABEL, "SourceTagReferenceName", marker=True),
         ssot("tag_identifier", LABEL, "TagIdentifier", marker=True),

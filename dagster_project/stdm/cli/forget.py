@@ -1,6 +1,7 @@
 """`stdm forget`."""
 
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -28,41 +29,49 @@ def forget(
 ) -> None:
     """Erase a session or a person for good, also from later deliveries."""
     from stdm.home import Home
-    from stdm.lake.forgetting import Erasure
+    from stdm.lake.forgetting import Erasure, keep_out
     from stdm.lake.store import Lake
     from stdm.pipeline import Request
     from stdm.warehouse import reader
 
-    if sum(choice is not None for choice in (session, participant, match)) != 1:
+    ways: dict[Callable[[Erasure, str], None], str | None] = {
+        Erasure.add_session: session,
+        Erasure.add_participant: participant,
+        Erasure.add_matching: match,
+    }
+    given = [(add, text.strip()) for add, text in ways.items() if text is not None]
+    if len(given) != 1:
         raise UsageError("Give one of --session, --participant and --match.")
+    ((add, wanted),) = given
     if match is not None and len(match.strip()) < _SHORTEST_MATCH:
         raise UsageError(f"--match needs at least {_SHORTEST_MATCH} characters.")
     place = Home.existing(home)
     with place.lock(), (lake := Lake.open(place)).connect() as con:
+        # First finish any erasure that was cut off, or that a restored lake has not had.
+        keep_out(con, lake, [])
         erasure = Erasure(con, lake)
-        if session is not None:
-            erasure.add_session(session.strip())
-        if participant is not None:
-            erasure.add_participant(participant.strip())
-        if match is not None:
-            erasure.add_matching(match)
+        add(erasure, wanted)
         erasure.close_over(lake.all_parts())
-        if not (counts := erasure.row_counts()):
-            say("Found nothing to erase.")
-            return
-        _show(erasure.sessions(), counts)
-        _confirm(yes)
-        origins = erasure.origins()
-        erasure.remember()
-        erasure.erase(lake.all_parts())
+        counts, origins = erasure.row_counts(), erasure.origins()
+        if counts:
+            _show(erasure.sessions(), counts)
+            _confirm(yes)
+        else:
+            say("Found nothing to erase." + (" It will be kept out." if session and yes else ""))
+        if counts or yes:
+            erasure.remember()
+            erasure.erase(lake.all_parts())
         lake.commit()
         lake.sweep()
-    if published := reader.published(place):
+    published = reader.published(place)
+    if published and published.forgotten_revision != lake.manifest.forgotten_revision:
         execute(place, Request(as_of=published.as_of, lands=False))
-    say("Erased from the lake, the warehouse, held deliveries and rows set aside.")
-    say("stdm cannot reach these copies:")
-    for copy in [*(f"the source file {origin}" for origin in origins), *_ELSEWHERE]:
-        say(f"  {copy}")
+    if counts:
+        say("Erased from the lake, the warehouse, held deliveries and rows set aside.")
+        say("stdm cannot reach these copies:")
+        files = (f"the source file {origin}" for origin in origins if not origin.startswith("org:"))
+        for copy in [*files, f"any other export of those days, as in {place.inbox}", *_ELSEWHERE]:
+            say(f"  {copy}")
 
 
 _ELSEWHERE = ("backups of this home, and files exported from it", "the rows in Salesforce")

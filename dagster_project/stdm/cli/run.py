@@ -39,8 +39,8 @@ def backfill(
 ) -> None:
     """Pull a range of UTC days, both ends included, and publish. Run it again to resume."""
     from stdm.home import Home
+    from stdm.lake.pulling import FIRST_DAY
     from stdm.pipeline import Request
-    from stdm.pulling import FIRST_DAY
 
     place, today = Home.at(home), datetime.now(UTC).date()
     if not place.settings.org.is_set_up:

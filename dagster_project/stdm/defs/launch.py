@@ -1,5 +1,7 @@
 """Running the job in this process, as the command line does."""
 
+import warnings
+
 import dagster as dg
 
 from stdm.defs import JOB_NAME, definitions
@@ -9,6 +11,7 @@ from stdm.pipeline import Request
 
 
 def execute(home: Home, request: Request) -> dg.ExecuteInProcessResult:
+    warnings.filterwarnings("ignore", category=dg.BetaWarning)
     job = definitions(home.root).resolve_job_def(JOB_NAME)
     quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     config = run_config(Keys(None), request) | quiet

@@ -3,7 +3,7 @@
 import dagster as dg
 
 from stdm.defs.resources import Keys
-from stdm.pulling import FIRST_DAY
+from stdm.lake.pulling import FIRST_DAY
 
 
 def asset(keys: Keys) -> dg.AssetsDefinition:
@@ -17,10 +17,13 @@ def asset(keys: Keys) -> dg.AssetsDefinition:
         required_resource_keys={keys.resource},
     )
     def pull(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
-        delivery = keys.run(context).pull_rows()
-        if delivery is None:
-            return dg.MaterializeResult(metadata={"rows": 0})
-        rows = sum(source.rows for source in delivery.sources)
-        return dg.MaterializeResult(metadata={"rows": rows, "processed": delivery.rows_processed})
+        # A run of files passes through here too: skipping the step would skip all that follow.
+        pulled = keys.run(context).pull_rows()
+        return dg.MaterializeResult(
+            metadata={
+                "rows": sum(source.rows for each in pulled for source in each.sources),
+                "rows processed": sum(each.rows_processed for each in pulled),
+            }
+        )
 
     return pull

@@ -38,14 +38,20 @@ def close(lake: Lake, delivery: Delivery, status: Status) -> None:
     lake.settle(delivery, status)
 
 
-def retire_replaced(con: duck.Connection, lake: Lake, newer: list[Delivery]) -> None:
+def retire_replaced(con: duck.Connection, lake: Lake, newer: list[Delivery]) -> list[Delivery]:
     """Close each older held delivery that has nothing left to offer."""
     oldest = min((delivery.number for delivery in newer), default=lake.manifest.delivery_count + 1)
     came_again = [source for delivery in newer for source in delivery.sources]
-    for held in list(lake.manifest.open_deliveries):
-        is_older = held.status is Status.HELD and held.number < oldest
-        if is_older and all(_is_replaced(con, lake, each, came_again) for each in held.sources):
-            lake.settle(held, Status.REPLACED)
+    replaced = [
+        held
+        for held in lake.manifest.open_deliveries
+        if held.status is Status.HELD
+        and held.number < oldest
+        and all(_is_replaced(con, lake, source, came_again) for source in held.sources)
+    ]
+    for held in replaced:
+        lake.settle(held, Status.REPLACED)
+    return replaced
 
 
 def _is_replaced(con: duck.Connection, lake: Lake, source: Source, newer: list[Source]) -> bool:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from stdm import duck, stored
-from stdm.catalog import TABLES, Kind, Table
+from stdm.catalog import TABLES, Kind, Link, Table
 from stdm.home import Home
-from stdm.lake import schema
+from stdm.lake import extraction, schema
 from stdm.lake.manifest import Part
 from stdm.lake.store import Lake
 
@@ -35,10 +35,7 @@ class Erasure:
         self.con.execute("create or replace temp table doomed (tbl varchar, id varchar)")
 
     def add_session(self, session_id: str) -> None:
-        for table in TABLES.values():
-            if "session_id" in table:
-                is_it = f"{schema.clean(table['session_id'])} = {duck.literal(session_id)}"
-                self._add_rows(table, self.lake.all_parts(), is_it)
+        self.con.execute(f"insert into doomed values ('sessions', {duck.literal(session_id)})")
 
     def add_participant(self, participant: str) -> None:
         # A Salesforce id is the same id with or without its three-letter checksum.
@@ -57,6 +54,8 @@ class Erasure:
         pattern = duck.literal("(?i)" + "|".join(map(duck.regex_for, forms)))
         for table in TABLES.values():
             names = [column.name for column in table.of_kind(Kind.TEXT)]
+            names += [c.name for c in extraction.derived(table) if c.sql_type == "VARCHAR"]
+            names += {"promoted_variables"} & schema.types(table).keys()
             cells = "|".join([*names, "_bad_value", schema.UNKNOWN_PREFIX + ".*"])
             whole = f"concat_ws(chr(10), *columns('^({cells})$'))"
             self._add_rows(table, self.lake.all_parts(), f"regexp_matches({whole}, {pattern})")
@@ -88,7 +87,7 @@ class Erasure:
         return {name: count for name, count in counts.items() if count}
 
     def origins(self) -> list[str]:
-        """The files that the rows first came from."""
+        """The files that the rows first came from. Later copies of a row were not stored."""
         numbers = {number for found in self._rows_by_source.values() for number in found}
         sources = (source for delivery in self.lake.deliveries() for source in delivery.sources)
         return sorted({s.origin for s in sources if s.number in numbers and s.origin})
@@ -160,9 +159,19 @@ def _of(table: Table, parts: list[Part]) -> list[Part]:
 
 def _references(table: Table) -> list[tuple[str, str]]:
     """The row's own key and each key that it points at, with the table that each belongs to."""
-    links = (link for link in (*table.links, *table.owns) if link.target is None)
-    others = ((link.table, schema.clean(table[link.column])) for link in links)
-    return [(table.name, schema.key(table)), *others]
+    others = {(_name(link), link.column) for link in (*table.links, *table.owns)}
+    others |= {
+        (_name(link), link.target)
+        for child in TABLES.values()
+        for link in child.parents
+        if link.target and link.table == table.name
+    }
+    cells = ((name, schema.clean(table[column])) for name, column in sorted(others))
+    return [(table.name, schema.key(table)), *cells]
+
+
+def _name(link: Link) -> str:
+    return f"{link.table}.{link.target}" if link.target else link.table
 
 
 def _is_doomed(table: Table) -> str:

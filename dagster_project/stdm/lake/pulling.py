@@ -1,5 +1,7 @@
 """How far the pull has come, and which org the home belongs to."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
 
@@ -9,19 +11,23 @@ from stdm import stored
 from stdm.errors import UsageError
 from stdm.home import Home
 
+FIRST_DAY = date(2024, 9, 1)
+"""Agentforce has no rows from before its release."""
+
 
 class Backfill(Struct):
     first: date
     last: date
     first_delivery: int
     """The windows of this delivery and later ones need not be pulled again on resuming."""
+    is_pulled: bool = False
 
 
 class PullState(stored.Document, kw_only=True):
     org_id: str | None = None
     data_space: str | None = None
     pulled_through: datetime | None = None
-    """The time of the last daily pull that was published."""
+    """The time of the last daily pull that ran to its end."""
     backfill: Backfill | None = None
     """A backfill that has not been published yet."""
 
@@ -29,8 +35,20 @@ class PullState(stored.Document, kw_only=True):
     def load(cls, home: Home) -> "PullState":
         return stored.load_or_new(_path(home), cls)
 
-    def save(self, home: Home) -> None:
-        stored.save(_path(home), self)
+    @classmethod
+    @contextmanager
+    def changing(cls, home: Home) -> Iterator["PullState"]:
+        state = cls.load(home)
+        yield state
+        stored.save(_path(home), state)
+
+
+def close_backfill(home: Home) -> None:
+    """Once a backfill is pulled and published, asking for its days again pulls them again."""
+    backfill = PullState.load(home).backfill
+    if backfill and backfill.is_pulled:
+        with PullState.changing(home) as state:
+            state.backfill = None
 
 
 def require_same_org(home: Home, org_id: str) -> None:

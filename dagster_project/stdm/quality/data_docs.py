@@ -30,7 +30,7 @@ def render(home: Home, delivery: Delivery) -> Path:
     document = ValidationResultsPageRenderer().render(_validation(delivery))
     document.sections.sort(key=lambda section: section.section_name not in ("Overview", _FINDINGS))
     title = f"Delivery {delivery.number}, landed {minute(delivery.landed_at)}"
-    page = home.root / "data-docs" / f"delivery-{delivery.number}.html"
+    page = home.data_docs / f"delivery-{delivery.number}.html"
     page.parent.mkdir(exist_ok=True)
     atomic.write(page, _view().render(document, template=_TEMPLATE.name, title=title).encode())
 

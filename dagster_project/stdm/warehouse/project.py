@@ -116,6 +116,9 @@ class Project:
             "path": str(self.draft),
             "config_options": self._duckdb_config(),
             "keep_open": False,
+            # dbt reads the path as a URL, so a "#" in it would lose the name. Attaches nothing.
+            "database": self.draft.stem,
+            "attach": [{"path": ":memory:", "alias": self.draft.stem}],
         }
         profile = {"stdm": {"target": "home", "outputs": {"home": target}}}
         atomic.write(folder / "profiles.yml", json.dumps(profile).encode())

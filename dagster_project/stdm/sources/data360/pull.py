@@ -30,7 +30,7 @@ class Window:
 
     def condition(self) -> str:
         if self.day is None:
-            return f"{self.source.quoted(self.source.table.time)} IS NULL"
+            return self.source.undated()
         start = midnight(self.day)
         return self.source.between(start, min(start + timedelta(days=1), self.until))
 

@@ -30,6 +30,11 @@ class OrgTable:
         time = self.quoted(self.table.time)
         return f"{time} >= {_instant(start)} AND {time} < {_instant(end)}"
 
+    def undated(self) -> str:
+        """A time in 1970 stands for no time."""
+        time = self.quoted(self.table.time)
+        return f"({time} IS NULL OR {time} < {_instant(datetime(1971, 1, 1, tzinfo=UTC))})"
+
 
 @dataclass(frozen=True)
 class DayCount:
@@ -71,12 +76,12 @@ def daily_counts(
     """Rows for each UTC day, and for no day, with how many have a value in each of `columns`."""
     time = source.quoted(source.table.time)
     # Epoch arithmetic, because date_trunc follows the time zone of the org's session.
-    day = f"FLOOR(EXTRACT(EPOCH FROM {time}) / 86400)"
+    day = f"CASE WHEN NOT {source.undated()} THEN FLOOR(EXTRACT(EPOCH FROM {time}) / 86400) END"
     present = [column for column in columns if column in source.columns]
     counts = ", ".join(["COUNT(*)", *(f"COUNT({_value(source, name)})" for name in present)])
     rows = client.query(
         f"SELECT {day}, {counts} FROM {duck.identifier(source.name)} "
-        f"WHERE ({source.between(start, end)}) OR {time} IS NULL GROUP BY 1"
+        f"WHERE ({source.between(start, end)}) OR {source.undated()} GROUP BY 1"
     ).rows
     return {
         _date(number): DayCount(_whole(total), dict(zip(present, map(_whole, filled), strict=True)))
