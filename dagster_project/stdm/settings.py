@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -13,6 +13,8 @@ from stdm.errors import UsageError
 TEMPLATE = Path(__file__).with_name("stdm.template.toml")
 
 DateOrder = Literal["day-first", "month-first"]
+Metric = Literal["error_rate", "ttfr", "escalation_rate", "tokens", "traffic"]
+DefaultRule = Literal[Metric, "new_error", "stale_data", "blocked_run", "failed_run"]
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -63,6 +65,43 @@ class Schedule(Section, frozen=True):
     cron: str = "0 5 * * *"
 
 
+class AlertRule(Section, frozen=True):
+    """With neither `above` nor `below`, the metric is judged against its own history."""
+
+    name: Annotated[str, Meta(min_length=1)]
+    metric: Metric
+    agent: str | None = None
+    topic: str | None = None
+    action: str | None = None
+    above: Annotated[float, Meta(ge=0)] | None = None
+    below: Annotated[float, Meta(gt=0)] | None = None
+    per: Literal["hour", "day"] = "day"
+
+    def __post_init__(self) -> None:
+        if self.name in get_args(DefaultRule):
+            raise ValueError(f"`name` {self.name!r} is a default rule's: choose another")
+        if self.topic and self.action:
+            raise ValueError("`topic` and `action` do not go together: write a rule for each")
+        if self.action and self.metric not in ("error_rate", "traffic"):
+            raise ValueError(f"`action` goes with error_rate or traffic, not with {self.metric}")
+        if self.above is not None and self.below is not None:
+            raise ValueError("`above` and `below` do not go together: write a rule for each")
+        for key, limit in (("above", self.above), ("below", self.below)):
+            if limit is not None and self.metric.endswith("_rate") and limit >= 1:
+                raise ValueError(f"`{key}` is a share below 1: write 0.05 for 5%")
+
+
+class Alerts(Section, frozen=True):
+    rules: tuple[AlertRule, ...] = ()
+    off: tuple[DefaultRule, ...] = ()
+    remind_after_hours: Annotated[int, Meta(ge=0)] = 72
+
+    def __post_init__(self) -> None:
+        names = [rule.name for rule in self.rules]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"two rules have the `name` {twice!r}")
+
+
 class Settings(Section, frozen=True):
     time_zone: str = "UTC"
     keep_text_days: Annotated[int, Meta(ge=0)] | None = None
@@ -74,6 +113,7 @@ class Settings(Section, frozen=True):
     org: Org = field(default_factory=Org)
     schedule: Schedule = field(default_factory=Schedule)
     escalation: Escalation = field(default_factory=Escalation)
+    alerts: Alerts = field(default_factory=Alerts)
 
     def __post_init__(self) -> None:
         check_zone("time_zone", self.time_zone)
