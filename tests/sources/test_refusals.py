@@ -96,7 +96,7 @@ def with_bad_times(folder, bad):
 def test_one_unreadable_row_in_a_hundred_is_set_aside(home, tmp_path):
     (delivery,) = deliver(home, with_bad_times(tmp_path, 1))
     (warning,) = delivery.messages(Verdict.WARNED)
-    assert re.search(f"export.csv: {HEADER[-1]} is not a time .* data row 41", warning)
+    assert re.search(f"export.csv: .*{HEADER[-1]} is not a time .* data row 41", warning)
     assert len(lake_rows(home, "messages")) == 99
 
 

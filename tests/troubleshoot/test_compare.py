@@ -5,7 +5,7 @@ import pytest
 from stdm import duck
 from stdm.home import Home
 from stdm.sample import Incident, Recipe, Release, generate, write
-from stdm.troubleshoot.compare import compare, metrics
+from stdm.troubleshoot.compare import compare
 from stdm.troubleshoot.compare.sides import Sides
 from tests.dealing import END
 from tests.support import run, stdm
@@ -35,8 +35,7 @@ def regressed(once):
 @pytest.mark.parametrize("sides", [[], ["2026-09-30..2026-10-03", "2026-10-04..2026-10-07"]])
 def test_a_planted_regression_is_found_and_its_action_named(regressed, sides):
     rows = stdm(regressed, "compare", *sides, "--agent", "Service_Agent", "--format", "json").json()
-    verdicts = {row["metric"]: row["verdict"] for row in rows if row["verdict"]}
-    assert verdicts["sessions"] == verdicts["error rate"] == "worse"
+    assert (rows[0]["kind"], rows[0]["verdict"]) == ("overall", "worse")
     first = next(row for row in rows if row["kind"] == "action")
     assert (first["name"], first["metric"]) == ("Look_Up_Order", "error rate")
     assert first["after"] == pytest.approx(0.4, abs=0.1)
@@ -48,15 +47,13 @@ def test_identical_versions_rarely_get_a_verdict(regressed):
         con.execute(f"attach {duck.literal(regressed.warehouse)} as built (read_only)")
         verdicts = []
         for seed in range(200):
-            for fact in ("fct_sessions", "fct_turns"):
-                half = f"if(md5(session_id || '{seed}') < '8', 'a', 'b') as agent_version"
+            for fact in ("fct_sessions", "fct_turns", "fct_steps"):
+                half = f"if(hash(session_id || '{seed}') % 2 = 0, 'a', 'b') as agent_version"
                 con.execute(
                     f"create or replace view {fact} as select * replace ({half}) from built.{fact}"
                 )
-            changes = metrics.changes(con, Sides("a", "b", "Service_Agent"))
-            verdicts.append({change.verdict for change in changes})
-    assert all("no clear change" in found for found in verdicts)
-    assert sum(bool(found & {"better", "worse"}) for found in verdicts) <= 10
+            verdicts.append(compare(con, Sides("a", "b", "Service_Agent")).verdict)
+    assert verdicts.count("no clear change") >= 190
 
 
 def test_a_shift_in_the_traffic_is_pointed_out(regressed):

@@ -85,10 +85,16 @@ def _show(sides: "Sides", found: "Comparison") -> None:
     if found.movers:
         print()
         moved = (
-            (f"{m.kind} {m.name}", m.measure, _number(m.before, m.unit), _number(m.after, m.unit))
+            (
+                f"{m.kind} {m.name}",
+                m.measure,
+                _number(m.before, m.unit),
+                _number(m.after, m.unit),
+                m.verdict,
+            )
             for m in found.movers
         )
-        print_rows(["moved most", "", before, after], moved, Format.TABLE)
+        print_rows(["moved most", "", before, after, "verdict"], moved, Format.TABLE)
     for shift in found.mix_shifts:
         print(
             inert(

@@ -17,8 +17,10 @@ class Comparison:
 
     @property
     def verdict(self) -> Verdict:
-        """One metric that got worse outweighs any that got better."""
+        """Anything that got worse outweighs all that got better."""
         verdicts = {change.verdict for change in self.changes}
+        # One broken action can hide in the totals.
+        verdicts |= {m.verdict for m in self.movers if m.verdict is not Verdict.UNCLEAR}
         order = (Verdict.WORSE, Verdict.BETTER, Verdict.UNCLEAR)
         return next((verdict for verdict in order if verdict in verdicts), Verdict.TOO_FEW)
 

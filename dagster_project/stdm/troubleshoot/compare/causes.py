@@ -4,11 +4,13 @@ import math
 from typing import NamedTuple
 
 from stdm import duck
-from stdm.troubleshoot.compare.metrics import Unit
+from stdm.troubleshoot.compare.metrics import LEAST_SESSIONS, Unit, Verdict
 from stdm.troubleshoot.compare.sides import Sides
 
 _MOST_MOVERS = 3
 _LEAST_Z = 3
+# Enough for a verdict, although some hundred actions and topics are looked at.
+_DECISIVE_Z = 4
 _LEAST_MIX_SHIFT = 0.1
 
 
@@ -19,6 +21,7 @@ class Mover(NamedTuple):
     unit: Unit
     before: float
     after: float
+    verdict: Verdict
 
 
 class MixShift(NamedTuple):
@@ -59,10 +62,13 @@ def _movers(
             (n0, mean0, var0), (n1, mean1, var1) = found[group, False][at], found[group, True][at]
             if min(n0, n1) < 5:
                 continue
-            if abs(mean1 - mean0) > _LEAST_Z * math.sqrt(max(var0, var1) * (1 / n0 + 1 / n1)):
-                ranked.append(
-                    (-abs(mean1 - mean0) * n1, Mover(kind, group, measure, unit, mean0, mean1))
-                )
+            change, error = mean1 - mean0, math.sqrt(max(var0, var1) * (1 / n0 + 1 / n1))
+            if abs(change) > _LEAST_Z * error:
+                direction = Verdict.WORSE if change > 0 else Verdict.BETTER
+                is_decisive = abs(change) > _DECISIVE_Z * error and min(n0, n1) >= LEAST_SESSIONS
+                verdict = direction if is_decisive else Verdict.UNCLEAR
+                mover = Mover(kind, group, measure, unit, mean0, mean1, verdict)
+                ranked.append((-abs(change) * n1, mover))
         result += [mover for _, mover in sorted(ranked)[:_MOST_MOVERS]]
     return result
 
