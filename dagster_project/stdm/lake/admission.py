@@ -6,13 +6,14 @@ from msgspec.structs import replace
 
 from stdm import duck
 from stdm.catalog import TABLES, Layer, Table
-from stdm.lake import schema
+from stdm.lake import schema, superseding
 from stdm.lake.manifest import ASIDE, Delivery, Part, Source, Status
 from stdm.lake.store import Lake
 
 
 def admit(con: duck.Connection, lake: Lake, delivery: Delivery) -> None:
     """Nothing is admitted until the caller commits the lake."""
+    superseding.supersede(con, lake, delivery)
     batch = len(lake.manifest.batches) + 1
     admitted = []
     for table in TABLES.values():

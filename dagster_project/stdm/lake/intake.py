@@ -11,13 +11,14 @@ import duckdb
 
 from stdm import duck
 from stdm.catalog.recognise import table_named
-from stdm.lake import landing
+from stdm.lake import landing, trace_landing
 from stdm.lake.manifest import Delivery, Source, Status
 from stdm.lake.store import Lake
 from stdm.sources import files
 from stdm.sources.extract import MAX_ROW_BYTES, NotOursError, UnreadableError
 from stdm.sources.files import finding, unpacking
 from stdm.sources.files.finding import InputFile
+from stdm.sources.traces.spool import Spool
 
 # The Parquet reader raises the base class. Its other subclasses are the machine's faults, or ours.
 _FAULTS_OF_A_FILE = (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.Error)
@@ -61,20 +62,38 @@ def _land(lake: Lake, given: list[InputFile], now: datetime) -> Delivery:
         ThreadPoolExecutor(workers) as pool,
     ):
         scratch = Path(folder)
-        unpacked = pool.map(lambda file: _unpack(lake, file, scratch), given)
+        inbox = lake.home.inbox.as_posix()
+        # A thread pays for itself on an archive, but not on each of thousands of small files.
+        archives = {
+            file: pool.submit(_unpack, file, inbox, scratch)
+            for file in given
+            if unpacking.is_packed(file)
+        }
+        unpacked = (
+            archives[file].result() if file in archives else _unpack(file, inbox, scratch)
+            for file in given
+        )
         members = [member for group in unpacked for member in group]
         for _, source in members:
             source.number = lake.new_source_number()
-        jobs = [(file, source) for file, source in members if file]
+        jobs, traced = [], []
+        with Spool(scratch) as spool:
+            for file, source in members:
+                with _noting_failure(source):
+                    if file and spool.add(file):
+                        traced.append(source)
+                    elif file:
+                        jobs.append((file, source))
+        tables = trace_landing.land(con, lake, spool, traced)
         jobs.sort(key=lambda job: -job[0].path.stat().st_size)
         list(pool.map(lambda job: _land_file(con, lake, job[0], job[1], scratch), jobs))
-    return lake.open_delivery([source for _, source in members], now)
+    return lake.open_delivery([*(source for _, source in members), *tables], now)
 
 
-def _unpack(lake: Lake, file: InputFile, scratch: Path) -> list[tuple[InputFile | None, Source]]:
-    path = file.path.absolute()
-    is_in_inbox = path.is_relative_to(lake.home.inbox)
-    origin = (path.relative_to(lake.home.root) if is_in_inbox else path).as_posix()
+def _unpack(file: InputFile, inbox: str, scratch: Path) -> list[tuple[InputFile | None, Source]]:
+    origin = file.path.absolute().as_posix()
+    if origin.startswith(f"{inbox}/"):
+        origin = origin[inbox.rindex("/") + 1 :]
     whole = Source(file.name, origin, stamp(file.path))
     with _noting_failure(whole):
         if members := unpacking.unpack(file, scratch):

@@ -4,13 +4,14 @@ import gzip
 import uuid
 import zipfile
 import zlib
+from collections import defaultdict
 from datetime import date, datetime
 from io import BufferedIOBase
 from pathlib import Path
 from typing import IO
 
 from stdm.sources.extract import UnreadableError
-from stdm.sources.files import delimited
+from stdm.sources.files import delimited, projects
 from stdm.sources.files.finding import InputFile, is_clutter, natural_order
 
 MAX_EXPANSION = 500
@@ -19,8 +20,14 @@ MAX_NESTING = 3
 _CHUNK_BYTES = 1 << 20
 
 
+def is_packed(file: InputFile) -> bool:
+    return file.suffix in (".gz", ".zip", ".xlsx")
+
+
 def unpack(file: InputFile, scratch: Path) -> list[InputFile]:
     """The plain files in `file`, written to `scratch`; or `file` itself when it is plain."""
+    if not is_packed(file):
+        return [file]
     try:
         return _Unpacker(scratch, file.path.stat().st_size).unpack(file, depth=0)
     except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
@@ -42,15 +49,14 @@ class _Unpacker:
 
     def _gunzip(self, file: InputFile) -> list[InputFile]:
         with gzip.open(file.path) as packed:
-            return [InputFile.at(self._copy(packed), file.name[: -len(".gz")])]
+            name, place = (each[: -len(".gz")] for each in (file.name, file.place))
+            return [InputFile.at(self._copy(packed), name, place)]
 
     def _unzip(self, file: InputFile) -> list[InputFile]:
         members = []
         with zipfile.ZipFile(file.path) as archive:
             self._require_room(sum(entry.file_size for entry in archive.infolist()))
-            for entry in sorted(archive.infolist(), key=_entry_order):
-                if entry.is_dir() or any(map(is_clutter, Path(entry.filename).parts)):
-                    continue
+            for entry in sorted(_wanted(archive.infolist()), key=_entry_order):
                 try:
                     packed = archive.open(entry)
                 except RuntimeError as error:
@@ -58,9 +64,8 @@ class _Unpacker:
                         "it has a password or an unusual compression. Unpack it first."
                     ) from error
                 with packed:
-                    members.append(
-                        InputFile.at(self._copy(packed), f"{file.name}/{entry.filename}")
-                    )
+                    name, place = (f"{each}/{entry.filename}" for each in (file.name, file.place))
+                    members.append(InputFile.at(self._copy(packed), name, place))
         return members
 
     def _sheets(self, file: InputFile) -> list[InputFile]:
@@ -97,6 +102,28 @@ class _Unpacker:
 
     def _new_path(self) -> Path:
         return self._scratch / uuid.uuid4().hex
+
+
+def _wanted(entries: list[zipfile.ZipInfo]) -> list[zipfile.ZipInfo]:
+    """The files that a search would find if the archive were unpacked."""
+    listing = defaultdict(set)
+    for entry in entries:
+        for folder, name in _way_to(entry):
+            listing[folder].add(name)
+
+    def is_wanted(entry: zipfile.ZipInfo) -> bool:
+        way = [(name, listing[folder]) for folder, name in _way_to(entry)]
+        if any(is_clutter(name) or projects.is_source_code(name, near) for name, near in way):
+            return False
+        return bool(way) and not projects.is_side_file(entry.filename, way[-1][1])
+
+    return [entry for entry in entries if not entry.is_dir() and is_wanted(entry)]
+
+
+def _way_to(entry: zipfile.ZipInfo) -> list[tuple[tuple[str, ...], str]]:
+    """Each folder above an entry, with the name in it that leads on."""
+    parts = Path(entry.filename).parts
+    return [(parts[:depth], name) for depth, name in enumerate(parts)]
 
 
 def _entry_order(entry: zipfile.ZipInfo) -> list[tuple[str, str]]:

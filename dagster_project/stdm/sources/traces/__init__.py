@@ -1,0 +1,1 @@
+"""Agent Script traces, turned into rows of the tables that an org would have written."""
