@@ -4,7 +4,20 @@ import sys
 
 import typer
 
-from stdm.cli import compare, deliveries, demo, doctor, forget, init, run, sql, status, up
+from stdm.cli import (
+    compare,
+    deliveries,
+    demo,
+    doctor,
+    forget,
+    init,
+    run,
+    session,
+    sessions,
+    sql,
+    status,
+    up,
+)
 from stdm.cli.console import report_to_console, say
 from stdm.errors import StdmError
 
@@ -23,6 +36,8 @@ for command in (
     up.up,
     status.status,
     sql.sql,
+    sessions.sessions,
+    session.session,
     compare.compare,
     run.backfill,
     run.rebuild,

@@ -1,0 +1,135 @@
+"""Finding conversations from what a complaint says: when, who, which words, what went wrong."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from stdm import duck
+from stdm.catalog import TABLES, Table
+from stdm.lake import merging
+from stdm.lake.manifest import UNDATED, Part
+from stdm.lake.store import Lake
+from stdm.troubleshoot.lookup import Record, cell
+
+log = logging.getLogger(__name__)
+
+COLUMNS = (
+    "session_id",
+    "started_at",
+    "agent_name",
+    "agent_version",
+    "channel",
+    "is_test",
+    "turn_count",
+    "error_count",
+    "thumbs_down_count",
+    "outcome",
+)
+_SHORT_ID_LENGTH = 15
+
+
+@dataclass(frozen=True)
+class Search:
+    """A session must meet every criterion that is set. Letter case matters only in ids."""
+
+    since: datetime | None = None
+    until: datetime | None = None
+    agent: str | None = None
+    participant: str | None = None
+    text: str | None = None
+    topic: str | None = None
+    action: str | None = None
+    error: str | None = None
+    has_failed: bool = False
+    outcome: str | None = None
+    has_thumbs_down: bool = False
+
+
+def find(con: duck.Connection, lake: Lake, search: Search, limit: int) -> tuple[list[Record], int]:
+    """The newest sessions that match, and how many match in all."""
+    conditions = [*_on_marts(search)]
+    if search.participant:
+        conditions.append(f"session_id in ({_joined_by(lake, search, search.participant)})")
+    if search.text:
+        conditions.append(f"session_id in ({_saying(lake, search, search.text)})")
+    con.execute(f"""
+        create temp table found as
+        select {", ".join(COLUMNS)} from fct_sessions where {" and ".join(conditions) or "true"}""")
+    newest = f"from found order by started_at desc nulls last, session_id limit {limit}"
+    return duck.records(con, newest), duck.scalar(con, "select count(*) from found")
+
+
+def _on_marts(search: Search) -> Iterator[str]:
+    if search.since:
+        yield f"greatest(started_at, last_activity_at) >= {duck.timestamp(search.since)}"
+    if search.until:
+        yield f"started_at < {duck.timestamp(search.until)}"
+    if search.agent:
+        yield _equals("agent_name", search.agent)
+    if search.outcome:
+        yield _equals("outcome", search.outcome)
+    if search.has_failed:
+        yield "error_count > 0"
+    if search.has_thumbs_down:
+        yield "thumbs_down_count > 0"
+    if search.topic:
+        yield _has("fct_turns", _equals("topic", search.topic))
+    if search.action:
+        yield _has(
+            "fct_steps", f"step_type = 'ACTION_STEP' and {_equals('step_name', search.action)}"
+        )
+    if search.error:
+        in_either = (_holds(column, search.error) for column in ("error_message", "error_pattern"))
+        yield _has("fct_errors", " or ".join(in_either))
+
+
+def _joined_by(lake: Lake, search: Search, actor: str) -> str:
+    table, ids = TABLES["participants"], ["actor_id", "individual_id"]
+    rows = merging.latest(
+        table, lake.scan(table, _parts(lake, table, search)), ["session_id", *ids]
+    )
+    # Salesforce writes one id with 15 characters or with 18.
+    wanted = duck.literal(actor[:_SHORT_ID_LENGTH] if len(actor) == _SHORT_ID_LENGTH + 3 else actor)
+    is_actor = " or ".join(
+        f"{wanted} in ({value}, if(len({value}) = {_SHORT_ID_LENGTH + 3}, left({value}, -3), null))"
+        for value in (cell(table, name) for name in ids)
+    )
+    return f"select {cell(table, 'session_id')} from ({rows}) where {is_actor}"
+
+
+def _saying(lake: Lake, search: Search, text: str) -> str:
+    table = TABLES["messages"]
+    parts = _parts(lake, table, search)
+    if dropped := [part.day for part in parts if not part.has_text]:
+        log.warning("keep_text_days has dropped text up to %s: it was not searched.", max(dropped))
+    names = ["session_id", "interaction_id", "content"]
+    rows = merging.latest(table, lake.scan(table, parts), names)
+    return f"""
+        select coalesce(said.session_id, fct_turns.session_id) from (
+            select
+                {cell(table, "session_id")} as session_id,
+                {cell(table, "interaction_id")} as turn_id
+            from ({rows}) where {_holds("content", text)}
+        ) as said
+        left join fct_turns using (turn_id)"""
+
+
+def _parts(lake: Lake, table: Table, search: Search) -> list[Part]:
+    """The period's files and a day's more each way, for sessions that cross its edge."""
+    day = timedelta(days=1)
+    first = f"{search.since - day:%Y-%m-%d}" if search.since else ""
+    last = f"{search.until + day:%Y-%m-%d}" if search.until else UNDATED
+    return [part for part in lake.parts(table) if first <= part.day <= last or part.day == UNDATED]
+
+
+def _has(fact: str, condition: str) -> str:
+    return f"session_id in (select session_id from {fact} where {condition})"
+
+
+def _equals(column: str, value: str) -> str:
+    return f"lower({column}) = lower({duck.literal(value)})"
+
+
+def _holds(column: str, text: str) -> str:
+    return f"contains(lower({column}), lower({duck.literal(text)}))"

@@ -1,0 +1,137 @@
+"""The words and measures that the timeline, the page and the brief have in common."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from stdm.troubleshoot.session.model import Call, Change, Message, Participant, Session, Step, Turn
+from stdm.wording import count, inert, minute
+
+NO_TEXT = "(no text)"
+
+_KINDS = {
+    "LLM_STEP": "llm",
+    "ACTION_STEP": "action",
+    "TOPIC_STEP": "topic",
+    "CLASSIFIER_STEP": "classify",
+    "TRUST_GUARDRAILS_STEP": "check",
+    "VARIABLE_UPDATE_STEP": "variables",
+    "SESSION_END": "end",
+}
+_FEEDBACK = {"good": "thumbs-up", "bad": "thumbs-down"}
+_UNREMARKABLE = {None, "high", "grounded", "small_talk"}
+_MS = timedelta(milliseconds=1)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A turn's stretch of time, on which its steps are drawn."""
+
+    start: datetime | None
+    length_ms: int
+
+    @classmethod
+    def of(cls, turn: Turn) -> "Axis":
+        parts: list[Turn | Step] = [turn, *turn.steps]
+        spans = [
+            (part.started_at, part.started_at + (part.duration_ms or 0) * _MS)
+            for part in parts
+            if part.started_at
+        ]
+        if not spans:
+            return cls(None, 0)
+        start = min(first for first, _ in spans)
+        return cls(start, (max(last for _, last in spans) - start) // _MS)
+
+    def place(self, time: datetime | None, duration_ms: int | None) -> tuple[float, float] | None:
+        """Where something starts and how long it is, as shares of the axis."""
+        if not (time and self.start and self.length_ms > 0):
+            return None
+        return (time - self.start) / _MS / self.length_ms, max(duration_ms or 0, 0) / self.length_ms
+
+
+def duration(ms: int | None) -> str:
+    if ms is None:
+        return ""
+    if ms < 1000:
+        return f"{ms} ms"
+    return f"{ms / 1000:.1f} s" if ms < 60_000 else f"{ms // 60_000} min {ms // 1000 % 60} s"
+
+
+def one_line(text: str, most: int | None = None) -> str:
+    """Text that cannot start a line of its own, cut to a length."""
+    line = " ".join(inert(text).split())
+    return line if most is None or len(line) <= most else line[: most - 1] + "…"
+
+
+def kind(step: Step) -> str:
+    return _KINDS.get(step.step_type or "") or (step.step_type or "").lower().removesuffix("_step")
+
+
+def verdicts(step: Step) -> list[str]:
+    """Only those that call for a look."""
+    said = {step.adherence: f"{step.adherence} adherence", step.groundedness: step.groundedness}
+    return [str(words).replace("_", " ") for key, words in said.items() if key not in _UNREMARKABLE]
+
+
+def setting(session: Session) -> list[str]:
+    return _present(
+        " ".join(_present(session.agent_name, session.agent_version)),
+        session.channel,
+        session.is_test and "test traffic",
+        session.started_at and minute(session.started_at),
+    )
+
+
+def totals(session: Session) -> list[str]:
+    return _present(
+        count(session.turn_count, "turn"),
+        duration(session.duration_ms),
+        count(session.error_count, "error"),
+        session.total_tokens and count(session.total_tokens, "token"),
+        session.outcome,
+        session.end_reason and f"ended by {session.end_reason}",
+    )
+
+
+def title(turn: Turn) -> str:
+    return f"Turn {turn.turn_number}" if turn.turn_id else "Outside any turn"
+
+
+def measures(turn: Turn) -> list[str]:
+    return _present(
+        turn.started_at and f"{turn.started_at:%H:%M:%S}",
+        turn.ttfr_ms is not None and f"reply after {duration(turn.ttfr_ms)}",
+        turn.duration_ms is not None and f"{duration(turn.duration_ms)} in all",
+        turn.total_tokens and count(turn.total_tokens, "token"),
+        _FEEDBACK.get((turn.feedback or "").lower()),
+    )
+
+
+def exchange(turn: Turn) -> tuple[list[Message], list[Message]]:
+    """The messages to show before the steps, which are the user's first ones, and the rest."""
+    senders = [message.sender for message in turn.messages]
+    asked = next((at for at, sender in enumerate(senders) if sender != "user"), len(senders))
+    return turn.messages[:asked], turn.messages[asked:]
+
+
+def who(participant: Participant) -> str:
+    agent = " ".join(_present(participant.agent_name, participant.agent_version))
+    return agent or " ".join(_present(participant.actor_object, participant.actor_id)) or "unknown"
+
+
+def difference(change: Change, most: int | None = None) -> str:
+    before, after = (one_line(value or "unset", most) for value in (change.before, change.after))
+    return f"{one_line(change.name)}: {before} → {after}"
+
+
+def usage(call: Call) -> list[str]:
+    return _present(
+        call.prompt_template,
+        call.model,
+        call.prompt_tokens is not None and f"{count(call.prompt_tokens, 'token')} in",
+        call.completion_tokens is not None and f"{call.completion_tokens:,} out",
+    )
+
+
+def _present(*parts: object) -> list[str]:
+    return [one_line(str(part)) for part in parts if part]
