@@ -108,7 +108,11 @@ def query(home, sql):
 def marts(home):
     """Every mart that follows from the rows alone, in a fixed order."""
     with reader.marts(home) as con:
-        names = duck.values(con, "show tables")
+        names = [
+            name
+            for name in duck.values(con, "show tables")
+            if not name.startswith("log_") and name != "fct_incidents"
+        ]
         return {name: con.execute(f"from {name} order by all").fetchall() for name in names}
 
 

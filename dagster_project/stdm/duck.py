@@ -2,12 +2,13 @@
 
 import glob
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import duckdb
+import msgspec
 
 Connection: TypeAlias = duckdb.DuckDBPyConnection
 Config: TypeAlias = dict[str, Any]
@@ -70,6 +71,12 @@ def regex_for(text: str) -> str:
 
 def text_list(items: Iterable[object]) -> str:
     return f"[{', '.join(map(literal, items))}]::varchar[]"
+
+
+def rows_query(rows: Sequence[Mapping[str, Any]], types: Mapping[str, str]) -> str:
+    """A select of a few Python rows, with these columns. Times must be in UTC."""
+    shape, data = (literal(msgspec.json.encode(each).decode()) for each in ([types], rows))
+    return f"select unnest(from_json_strict({data}, {shape}), recursive := true)"
 
 
 def file_list(paths: Iterable[Path]) -> str:

@@ -34,6 +34,13 @@ def test_bad_input_gets_one_message_and_leaves_the_warehouse_alone(built_home, t
     assert query(built_home, "select session_id from fct_steps where step_id = 'new'") == [
         {"session_id": None}
     ]
+    logged = (
+        "select status, verdict from log_checks where source_column = 'ssot__ErrorMessageText__c'"
+    )
+    assert {"status": "admitted", "verdict": "blocked"} in query(built_home, logged)
+    assert query(built_home, "select row_count from log_deliveries where delivery = 4") == [
+        {"row_count": 1}
+    ]
     items = stdm(built_home, "status", "--format", "json").json()
     assert [(i["name"], i["rows"]) for i in items if i["state"] == "waiting"] == [("steps", 1)]
 

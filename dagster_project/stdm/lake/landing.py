@@ -46,6 +46,7 @@ def land(con: duck.Connection, lake: Lake, extract: Extract, source: Source) -> 
         parts = lake.write(con, table, parsing.landing_query(extract, settled, source.number))
 
     source.rows = sum(part.rows for part in parts)
+    source.newest = max((part.newest for part in parts if part.newest), default=None)
     source.set_aside = sum(part.rows for part in parts if part.day == ASIDE)
     _require_whole(con, lake, extract, parts, source)
     source.parts = _with_keys(con, lake, table, parts)

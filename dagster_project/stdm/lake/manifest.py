@@ -53,6 +53,7 @@ class Source(Struct, omit_defaults=True):
     headers: dict[str, str] = {}
     """The catalog columns that it has, each with its header there."""
     rows: int = 0
+    newest: datetime | None = None
     new_rows: int = 0
     set_aside: int = 0
     refusal: str | None = None

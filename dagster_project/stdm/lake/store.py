@@ -126,15 +126,16 @@ class Lake:
         delivery.status = status
         for source in delivery.sources:
             source.parts = []
-        stored.save(self.home.lake / "deliveries" / f"{delivery.number:08}.json", delivery)
+        stored.save(self._record(delivery.number), delivery)
         self.manifest.open_deliveries.remove(delivery)
 
     def deliveries(self) -> Iterator[Delivery]:
         """Every delivery, the newest first."""
-        still_open = {delivery.number: delivery for delivery in self.manifest.open_deliveries}
-        for number in range(self.manifest.delivery_count, 0, -1):
-            record = self.home.lake / "deliveries" / f"{number:08}.json"
-            yield still_open.get(number) or stored.load(record, Delivery)
+        return map(self.delivery, range(self.manifest.delivery_count, 0, -1))
+
+    def delivery(self, number: int) -> Delivery:
+        still_open = (each for each in self.manifest.open_deliveries if each.number == number)
+        return next(still_open, None) or stored.load(self._record(number), Delivery)
 
     def sweep(self) -> None:
         """Delete the files that the manifest does not list. Call it only after `commit`."""
@@ -143,6 +144,9 @@ class Lake:
             for path in (self.home.lake / table).glob("*/*.parquet"):
                 if path not in listed:
                     path.unlink()
+
+    def _record(self, number: int) -> Path:
+        return self.home.lake / "deliveries" / f"{number:08}.json"
 
     def _adopt(self, table: Table, day: str, file: dict[str, Any]) -> Part:
         relative = f"{table.name}/{day}/{uuid.uuid4().hex}.parquet"

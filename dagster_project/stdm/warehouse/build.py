@@ -9,7 +9,7 @@ import msgspec
 from stdm import atomic, duck
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.store import Lake
-from stdm.warehouse import headline, home_models, reader
+from stdm.warehouse import headline, home_models, logs, reader
 from stdm.warehouse.project import NodeResult, Project
 from stdm.warehouse.reader import BUILD_TABLE, Build
 from stdm.warehouse.scope import UNIT_DAYS, Scope
@@ -53,7 +53,9 @@ def build(project: Project, lake: Lake, as_of: datetime, *, from_nothing: bool =
             )
         scope.open(as_of)
         session_count = scope.session_count()
-        home_models.drop_unowned(con, project.manifest)
+        relations = home_models.relations(project.manifest)
+        home_models.drop(con, set(base.relations if base else ()) - set(relations))
+        logs.record(con, lake)
         # Only the users' incremental models heed this, and they must forget too.
         results = project.run((*_BUILD, "--full-refresh") if has_forgotten else _BUILD)
         if any(result.has_failed for result in results):
@@ -66,6 +68,7 @@ def build(project: Project, lake: Lake, as_of: datetime, *, from_nothing: bool =
             forgotten.revision,
             project.fingerprint(),
             headline.read(con),
+            relations,
         )
         stored = duck.literal(msgspec.json.encode(record).decode())
         con.execute(f"create or replace table {BUILD_TABLE} as select {stored} as record")

@@ -56,17 +56,20 @@ def require_only_marts(manifest: "Manifest", home: Home) -> None:
                 )
 
 
-def drop_unowned(con: duck.Connection, manifest: "Manifest") -> None:
-    """Drop what a model that has since been removed left behind."""
-    owned = {node.alias.lower() for node in manifest.nodes.values() if node.is_refable}
+def relations(manifest: "Manifest") -> list[str]:
+    """The names of the tables and views that dbt makes."""
+    return sorted(node.alias for node in manifest.nodes.values() if node.is_refable)
+
+
+def drop(con: duck.Connection, names: set[str]) -> None:
+    """Drop what models that have since been removed left behind."""
     found = con.execute(
-        "select table_name, if(table_type = 'VIEW', 'view', 'table') "
-        "from information_schema.tables "
-        "where table_catalog = current_database() and table_schema = 'main'"
+        "select table_schema, table_name, if(table_type = 'VIEW', 'view', 'table') "
+        "from information_schema.tables where table_catalog = current_database()"
     )
-    for name, kind in found.fetchall():
-        if name.lower() not in owned:
-            con.execute(f"drop {kind} {duck.identifier(name)}")
+    for schema, name, kind in found.fetchall():
+        if name in names:
+            con.execute(f"drop {kind} {duck.identifier(schema)}.{duck.identifier(name)}")
 
 
 def _files(project: Path, into: str = "") -> dict[Path, Path]:

@@ -23,6 +23,7 @@ class Build(msgspec.Struct):
     forgotten_revision: int
     fingerprint: dict[str, str]
     headline: dict[str, str]
+    relations: list[str]
 
 
 @contextmanager
