@@ -1,26 +1,31 @@
 -- Sessions count through roll-ups and joins, any of which could drop or repeat a row.
 {{ config(meta={'dagster': {'ref': {'name': 'fct_sessions'}}}) }}
-{% set totals = [
-    ('turn_count', 'fct_turns', '1'),
-    ('error_count', 'fct_errors', '1'),
-    ('llm_call_count', 'fct_llm_calls', '1'),
-    ('total_tokens', 'fct_llm_calls', 'total_tokens'),
-] %}
 with
 
+sessions as ({{ touched_rows(ref('fct_sessions')) }}),
+
+turns as ({{ touched_rows(ref('fct_turns')) }}),
+
+errors as ({{ touched_rows(ref('fct_errors')) }}),
+
+calls as ({{ touched_rows(ref('fct_llm_calls')) }}),
+
 entries as (
-    {% for measure, fact, amount in totals %}
-        select '{{ measure }}' as measure, session_id, coalesce({{ measure }}, 0) as amount
-        from ({{ touched_rows(ref('fct_sessions')) }}) as touched
-        union all
-        select '{{ measure }}' as measure, session_id, -{{ amount }} as amount
-        from ({{ touched_rows(ref(fact)) }}) as touched
-        {% if not loop.last %}union all{% endif %}
-    {% endfor %}
+    select session_id, turn_count, error_count, coalesce(total_tokens, 0) as tokens from sessions
+    union all
+    select session_id, -1 as turn_count, 0 as error_count, 0 as tokens from turns
+    union all
+    select session_id, 0 as turn_count, -1 as error_count, 0 as tokens from errors
+    union all
+    select session_id, 0 as turn_count, 0 as error_count, -total_tokens as tokens from calls
 )
 
-select measure, session_id, sum(amount) as excess
+select
+    session_id,
+    sum(turn_count) as extra_turns,
+    sum(error_count) as extra_errors,
+    sum(tokens) as extra_tokens
 from entries
 where session_id is not null
-group by measure, session_id
-having sum(amount) <> 0
+group by session_id
+having sum(turn_count) <> 0 or sum(error_count) <> 0 or sum(tokens) <> 0

@@ -56,53 +56,36 @@ models:
         description: '{{ doc("unit_id") }}'
 
 unit_tests:
-  - name: call_finds_its_turn_by_step_then_generation_then_time
+  - name: call_is_kept_with_or_without_its_step_turn_and_session
     model: fct_llm_calls
-    overrides:
-      macros: {is_touched: "true"}
     given:
       - input: source('lake', 'requests')
         format: csv
         rows: |
-          unit_id,session_id,request_id,logged_at,prompt_tokens,completion_tokens,total_tokens
-          s,s,named,2026-10-05 09:00:12,90,10,100
-          s,s,generated,2026-10-05 09:00:12,40,2,
-          s,s,overlapped,2026-10-05 09:00:09,0,0,0
-          s,s,late,2026-10-05 09:05:00,5,1,6
-          alone,,alone,2026-10-05 09:00:12,7,1,8
-      - input: source('lake', 'responses')
-        rows: [{unit_id: s, response_id: r, request_id: generated}]
-      - input: source('lake', 'generations')
+          unit_id,session_id,request_id,prompt_tokens,completion_tokens,total_tokens
+          s,s,named,90,10,100
+          s,s,timed,40,2,
+          s,s,late,5,1,6
+          alone,,alone,7,1,8
+      - input: ref('int_call_turns')
         rows:
-          - {unit_id: s, generation_id: g1, response_id: r}
-          - {unit_id: s, generation_id: g2, response_id: r}
-      - input: ref('fct_steps')
-        rows:
-          - {unit_id: s, turn_id: one, step_type: LLM_STEP, request_id: named}
-          - {unit_id: s, turn_id: one, step_type: TRUST_GUARDRAILS_STEP, request_id: named}
-          - {unit_id: s, turn_id: one, step_type: LLM_STEP, generation_id: g2}
+          - {unit_id: s, request_id: named, turn_id: one, llm_step_count: 1}
+          - {unit_id: s, request_id: timed, turn_id: one}
       - input: ref('int_sessions')
         rows: [{session_id: s, agent_name: Service}]
       - input: ref('int_interactions')
-        format: csv
-        rows: |
-          session_id,interaction_id,interaction_type,topic,started_at,ended_at
-          s,one,TURN,Orders,2026-10-05 09:00:00,2026-10-05 09:00:10
-          s,two,TURN,Returns,2026-10-05 09:00:08,2026-10-05 09:00:15
+        rows: [{interaction_id: one, topic: Orders}]
     expect:
       format: csv
       rows: |
-        request_id,agent_name,turn_id,topic,has_step,llm_step_count,total_tokens
-        named,Service,one,Orders,true,1,100
-        generated,Service,one,Orders,true,1,42
-        overlapped,Service,two,Returns,false,0,0
-        late,Service,,,false,0,6
-        alone,,,,false,0,8
+        request_id,agent_name,topic,has_step,total_tokens
+        named,Service,Orders,true,100
+        timed,Service,Orders,false,42
+        late,Service,,false,6
+        alone,,,false,8
 
   - name: model_has_one_spelling
     model: fct_llm_calls
-    overrides:
-      macros: {is_touched: "true"}
     given:
       - input: source('lake', 'requests')
         rows:
@@ -112,9 +95,7 @@ unit_tests:
           - {request_id: d, model: sfdc_ai__DefaultOpenAIGPT4OmniMini}
           - {request_id: e, model: gpt-4o-mini-2024-07-18}
           - {request_id: f, model: EinsteinHyperClassifier}
-      - {input: "source('lake', 'responses')", rows: []}
-      - {input: "source('lake', 'generations')", rows: []}
-      - {input: ref('fct_steps'), rows: []}
+      - {input: ref('int_call_turns'), rows: []}
       - {input: ref('int_sessions'), rows: []}
       - {input: ref('int_interactions'), rows: []}
     expect:

@@ -1,15 +1,11 @@
 -- One row per TURN interaction.
 with
 
-turns as (select * from {{ ref('int_interactions') }} where interaction_type = 'TURN'),
+turns as (select * from {{ ref('int_turns') }}),
 
 sessions as (select * from {{ ref('int_sessions') }}),
 
-messages as (select * from {{ ref('int_interaction_messages') }}),
-
 steps as (select * from {{ ref('int_turn_steps') }}),
-
-waits as (select * from {{ ref('int_turn_waits') }}),
 
 verdicts as (select * from {{ ref('int_turn_verdicts') }}),
 
@@ -25,39 +21,28 @@ charges as (
     select unit_id, turn_id, {{ exact_total('credits') }} as credits
     from ({{ touched_rows(ref('fct_charges')) }}) as touched
     group by unit_id, turn_id
-),
-
-numbered as (
-    select
-        *,
-        row_number() over (
-            partition by unit_id order by started_at nulls last, interaction_id
-        ) as turn_number
-    from turns
 )
 
 select
-    numbered.interaction_id as turn_id,
-    numbered.session_id,
-    numbered.turn_number,
+    turns.turn_id,
+    turns.session_id,
+    turns.turn_number,
     sessions.agent_name,
     sessions.agent_version,
     sessions.channel,
     coalesce(sessions.is_test, false) as is_test,
-    numbered.topic,
-    numbered.started_at,
-    numbered.ended_at,
-    {{ reporting_date('numbered.started_at') }} as turn_date,
-    {{ elapsed_ms('numbered.started_at', 'numbered.ended_at') }} as duration_ms,
-    messages.ttfr_ms,
-    messages.ttlt_ms,
-    {% for kind in ['llm', 'action', 'routing'] %}
-        case when messages.ttfr_ms is not null then coalesce(waits.{{ kind }}_ms, 0) end
-            as wait_{{ kind }}_ms,
-    {% endfor %}
-    messages.ttfr_ms
-    - coalesce(waits.llm_ms + waits.action_ms + waits.routing_ms, 0) as wait_other_ms,
-    coalesce(messages.user_message_count > 0, false) as is_user_turn,
+    turns.topic,
+    turns.started_at,
+    turns.ended_at,
+    turns.turn_date,
+    turns.duration_ms,
+    turns.ttfr_ms,
+    turns.ttlt_ms,
+    turns.wait_llm_ms,
+    turns.wait_action_ms,
+    turns.wait_routing_ms,
+    turns.wait_other_ms,
+    turns.is_user_turn,
     coalesce(steps.step_count, 0) as step_count,
     coalesce(steps.llm_step_count, 0) as llm_step_count,
     coalesce(steps.action_count, 0) as action_count,
@@ -82,15 +67,11 @@ select
     coalesce(audit.toxicity_score_count, 0) as toxicity_score_count,
     audit.has_pii,
     audit.has_prompt_attack,
-    numbered.unit_id
-from numbered
-left join sessions on numbered.session_id = sessions.session_id
-left join messages
-    on numbered.interaction_id = messages.interaction_id and numbered.unit_id = messages.unit_id
-left join steps on numbered.interaction_id = steps.turn_id
-left join waits on numbered.interaction_id = waits.turn_id
-left join verdicts on numbered.interaction_id = verdicts.turn_id
-left join audit on numbered.interaction_id = audit.turn_id and numbered.unit_id = audit.unit_id
-left join calls on numbered.interaction_id = calls.turn_id
-left join charges
-    on numbered.interaction_id = charges.turn_id and numbered.unit_id = charges.unit_id
+    turns.unit_id
+from turns
+left join sessions on turns.session_id = sessions.session_id
+left join steps on turns.turn_id = steps.turn_id
+left join verdicts on turns.turn_id = verdicts.turn_id
+left join audit on turns.turn_id = audit.turn_id and turns.unit_id = audit.unit_id
+left join calls on turns.turn_id = calls.turn_id
+left join charges on turns.turn_id = charges.turn_id and turns.unit_id = charges.unit_id

@@ -96,72 +96,30 @@ models:
         description: '{{ doc("unit_id") }}'
 
 unit_tests:
-  - name: turns_are_numbered_timed_and_dated_in_the_reporting_zone
-    model: fct_turns
-    overrides:
-      macros: {is_touched: "true"}
-      vars: {time_zone: America/New_York}
-    given:
-      - input: ref('int_interactions')
-        format: csv
-        rows: |
-          unit_id,interaction_id,interaction_type,started_at,ended_at
-          s,welcome,TURN,2026-10-05 03:59:59.999,2026-10-05 04:00:00.001
-          s,asked,TURN,2026-10-05 04:00:10,2026-10-05 04:00:12.5
-          s,backwards,TURN,2026-10-05 04:00:20,2026-10-05 04:00:19
-          s,undated,TURN,,
-          s,end,SESSION_END,2026-10-05 04:01:00,2026-10-05 04:01:00
-      - input: ref('int_sessions')
-        rows: []
-      - input: ref('int_interaction_messages')
-        rows:
-          - {unit_id: s, interaction_id: asked, user_message_count: 1, ttfr_ms: 1450}
-          - {unit_id: s, interaction_id: null, user_message_count: 1}
-      - input: ref('int_turn_steps')
-        rows: [{turn_id: asked, step_count: 4}, {turn_id: null, step_count: 1}]
-      - {input: ref('int_turn_waits'), rows: []}
-      - {input: ref('int_turn_verdicts'), rows: []}
-      - {input: ref('int_turn_audit'), rows: []}
-      - {input: ref('fct_llm_calls'), rows: []}
-      - {input: ref('fct_charges'), rows: []}
-    expect:
-      format: csv
-      rows: |
-        turn_id,turn_number,turn_date,duration_ms,ttfr_ms,is_user_turn,step_count
-        welcome,1,2026-10-04,2,,false,0
-        asked,2,2026-10-05,2500,1450,true,4
-        backwards,3,2026-10-05,,,false,0
-        undated,4,,,,false,0
-
-  - name: waits_add_up_to_ttfr_and_tokens_are_zero_only_in_an_audited_session
+  - name: turn_has_zero_tokens_only_in_an_audited_session
     model: fct_turns
     overrides:
       macros: {is_touched: "true"}
     given:
-      - input: ref('int_interactions')
+      - input: ref('int_turns')
         rows:
-          - {unit_id: s, session_id: s, interaction_id: busy, interaction_type: TURN}
-          - {unit_id: s, session_id: s, interaction_id: welcome, interaction_type: TURN}
-          - {unit_id: t, session_id: t, interaction_id: bare, interaction_type: TURN}
+          - {unit_id: s, session_id: s, turn_id: busy}
+          - {unit_id: s, session_id: s, turn_id: welcome}
+          - {unit_id: t, session_id: t, turn_id: bare}
       - input: ref('int_sessions')
         rows: [{session_id: s, has_requests: true}, {session_id: t, has_requests: false}]
-      - input: ref('int_interaction_messages')
-        rows:
-          - {unit_id: s, interaction_id: busy, ttfr_ms: 1000}
-          - {unit_id: t, interaction_id: bare, ttfr_ms: 700}
-      - input: ref('int_turn_waits')
-        rows: [{turn_id: busy, llm_ms: 500, action_ms: 300, routing_ms: 50}]
+      - input: ref('int_turn_steps')
+        rows: [{turn_id: busy, step_count: 4}, {turn_id: null, step_count: 1}]
       - input: ref('fct_llm_calls')
         rows: [{turn_id: busy, total_tokens: 100}, {turn_id: busy, total_tokens: 42}]
       - input: ref('fct_charges')
         rows: [{unit_id: s, turn_id: busy, credits: 20}, {unit_id: s, turn_id: busy, credits: 20}]
-      - {input: ref('int_turn_steps'), rows: []}
       - {input: ref('int_turn_verdicts'), rows: []}
       - {input: ref('int_turn_audit'), rows: []}
     expect:
       format: csv
       rows: |
-        turn_id,wait_llm_ms,wait_other_ms,llm_call_count,total_tokens,credits
-        busy,500,150,2,142,40
-        welcome,,,0,0,0
-        bare,0,700,,,0
+        turn_id,step_count,llm_call_count,total_tokens,credits
+        busy,4,2,142,40
+        welcome,0,0,0,0
+        bare,0,,,0
