@@ -1,9 +1,17 @@
 """The words and measures that the timeline, the page and the brief have in common."""
 
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+import msgspec
 
-from stdm.troubleshoot.session.model import Call, Change, Message, Participant, Session, Step, Turn
+from stdm.troubleshoot.session.model import (
+    Call,
+    Change,
+    Finding,
+    Message,
+    Participant,
+    Session,
+    Step,
+    Turn,
+)
 from stdm.wording import count, inert, minute
 
 NO_TEXT = "(no text)"
@@ -19,34 +27,6 @@ _KINDS = {
 }
 _FEEDBACK = {"good": "thumbs-up", "bad": "thumbs-down"}
 _UNREMARKABLE = {None, "high", "grounded", "small_talk"}
-_MS = timedelta(milliseconds=1)
-
-
-@dataclass(frozen=True)
-class Axis:
-    """A turn's stretch of time, on which its steps are drawn."""
-
-    start: datetime | None
-    length_ms: int
-
-    @classmethod
-    def of(cls, turn: Turn) -> "Axis":
-        parts: list[Turn | Step] = [turn, *turn.steps]
-        spans = [
-            (part.started_at, part.started_at + (part.duration_ms or 0) * _MS)
-            for part in parts
-            if part.started_at
-        ]
-        if not spans:
-            return cls(None, 0)
-        start = min(first for first, _ in spans)
-        return cls(start, (max(last for _, last in spans) - start) // _MS)
-
-    def place(self, time: datetime | None, duration_ms: int | None) -> tuple[float, float] | None:
-        """Where something starts and how long it is, as shares of the axis."""
-        if not (time and self.start and self.length_ms > 0):
-            return None
-        return (time - self.start) / _MS / self.length_ms, max(duration_ms or 0, 0) / self.length_ms
 
 
 def duration(ms: int | None) -> str:
@@ -61,6 +41,14 @@ def one_line(text: str, most: int | None = None) -> str:
     """Text that cannot start a line of its own, cut to a length."""
     line = " ".join(inert(text).split())
     return line if most is None or len(line) <= most else line[: most - 1] + "…"
+
+
+def spaced(payload: str, indent: int = 0) -> str:
+    """JSON with room between its parts, on one line unless indented. Other text as it is."""
+    try:
+        return msgspec.json.format(payload, indent=indent)
+    except (msgspec.DecodeError, RecursionError):
+        return payload
 
 
 def kind(step: Step) -> str:
@@ -88,7 +76,7 @@ def totals(session: Session) -> list[str]:
         duration(session.duration_ms),
         count(session.error_count, "error"),
         session.total_tokens and count(session.total_tokens, "token"),
-        session.outcome,
+        session.outcome and f"outcome: {session.outcome}",
         session.end_reason and f"ended by {session.end_reason}",
     )
 
@@ -122,6 +110,10 @@ def who(participant: Participant) -> str:
 def difference(change: Change, most: int | None = None) -> str:
     before, after = (one_line(value or "unset", most) for value in (change.before, change.after))
     return f"{one_line(change.name)}: {before} → {after}"
+
+
+def evidence(found: Finding) -> str:
+    return ": ".join(_present(found.finding, found.detail))
 
 
 def usage(call: Call) -> list[str]:

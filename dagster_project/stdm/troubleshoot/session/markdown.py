@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from stdm.troubleshoot.session import labels
 from stdm.troubleshoot.session.labels import NO_TEXT, one_line
-from stdm.troubleshoot.session.model import Message, Session, Step, Turn
+from stdm.troubleshoot.session.model import Finding, Message, Session, Step, Turn
 from stdm.wording import inert
 
 _PREFACE = (
@@ -30,6 +30,7 @@ def render(session: Session) -> str:
         f"- Starts with {_code(f'{v.name} = ' + one_line(v.value or 'unset', _MOST_VALUE))}"
         for v in session.variables
     ]
+    lines += map(_finding, session.findings)
     for turn in session.turns:
         lines += ["", *_turn(turn, session.has_prompts)]
     return "\n".join(lines)
@@ -45,6 +46,7 @@ def _turn(turn: Turn, has_prompts: bool) -> Iterator[str]:
     for step in turn.steps:
         yield from _step(step, has_prompts)
     yield from map(_message, answered)
+    yield from map(_finding, turn.findings)
     for call in turn.calls if has_prompts else ():
         yield f"- LLM call {_code(', '.join(labels.usage(call)) or call.request_id)}"
         yield from _fenced("Prompt", call.prompt)
@@ -54,6 +56,10 @@ def _turn(turn: Turn, has_prompts: bool) -> Iterator[str]:
 def _message(message: Message) -> str:
     sender = message.sender.title() if message.sender in ("user", "agent") else "Other"
     return f"- **{sender}:** {_code(message.content) if message.content else NO_TEXT}"
+
+
+def _finding(found: Finding) -> str:
+    return f"- **Finding:** {_code(labels.evidence(found))} {found.advice}"
 
 
 def _step(step: Step, has_prompts: bool) -> Iterator[str]:

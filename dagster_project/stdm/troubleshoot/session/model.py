@@ -60,6 +60,12 @@ class Call(Struct):
     response: str | None = None
 
 
+class Finding(Struct):
+    finding: str
+    detail: str | None
+    advice: str
+
+
 class Turn(Struct):
     """A turn or, with no `turn_id`, the rows that belong to none, such as the session's end."""
 
@@ -75,6 +81,7 @@ class Turn(Struct):
     messages: list[Message] = []
     steps: list[Step] = []
     calls: list[Call] = []
+    findings: list[Finding] = []
 
 
 class Session(Struct):
@@ -98,4 +105,6 @@ class Session(Struct):
     participants: list[Participant] = []
     variables: list[Variable] = []
     """As the session started."""
+    findings: list[Finding] = []
+    """Those of no one turn."""
     turns: list[Turn] = []

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import jinja2
-import msgspec
 
 from stdm.troubleshoot.session import labels
+from stdm.troubleshoot.session.axis import Axis
 from stdm.troubleshoot.session.model import Session
 from stdm.wording import inert
 
@@ -18,12 +18,5 @@ def render(sessions: list[Session]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["indented"] = _indented
-    return inert(environment.get_template("page.j2").render(sessions=sessions, labels=labels))
-
-
-def _indented(payload: str) -> str:
-    try:
-        return msgspec.json.format(payload)
-    except (msgspec.DecodeError, RecursionError):
-        return payload
+    template = environment.get_template("page.j2")
+    return inert(template.render(sessions=sessions, labels=labels, Axis=Axis))

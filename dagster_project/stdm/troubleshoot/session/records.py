@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from stdm.troubleshoot.session import labels
-from stdm.troubleshoot.session.model import Message, Session, Turn
+from stdm.troubleshoot.session.model import Finding, Message, Session, Turn
 from stdm.wording import inert
 
 Event = dict[str, Any]
@@ -35,6 +35,7 @@ def _of_session(session: Session) -> Iterator[Event]:
         yield {"event": "participant", "kind": participant.role, "name": labels.who(participant)}
     for variable in session.variables:
         yield {"event": "variable", "name": variable.name, "after": variable.value}
+    yield from map(_finding, session.findings)
     for turn in session.turns:
         for event in _of_turn(turn):
             yield event | {"turn_number": turn.turn_number, "topic": turn.topic}
@@ -49,6 +50,7 @@ def _of_turn(turn: Turn) -> Iterator[Event]:
         for change in step.changes:
             yield msgspec.structs.asdict(change) | {"event": "change", "at": step.started_at}
     yield from map(_message, answered)
+    yield from map(_finding, turn.findings)
     for call in turn.calls:
         yield {
             "event": "llm_call",
@@ -59,6 +61,10 @@ def _of_turn(turn: Turn) -> Iterator[Event]:
             "input": call.prompt,
             "output": call.response,
         }
+
+
+def _finding(found: Finding) -> Event:
+    return {"event": "finding", "name": found.finding, "text": found.detail}
 
 
 def _message(said: Message) -> Event:

@@ -24,6 +24,7 @@ _KEPT: dict[type[Struct], set[str]] = {
     model.Step: {"step_id", "step_type", "step_name", "adherence", "groundedness"},
     model.Change: {"name"},
     model.Call: {"request_id", "model", "prompt_template"},
+    model.Finding: {"finding", "detail", "advice"},
 }
 _NOTE = "Redacted: messages, prompts, payloads, errors, values and people's ids are masked."
 

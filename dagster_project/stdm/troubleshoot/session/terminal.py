@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from textwrap import wrap
 
 from stdm.troubleshoot.session import labels
-from stdm.troubleshoot.session.labels import NO_TEXT, Axis, one_line
-from stdm.troubleshoot.session.model import Session, Step, Turn
+from stdm.troubleshoot.session.axis import Axis
+from stdm.troubleshoot.session.labels import NO_TEXT, one_line
+from stdm.troubleshoot.session.model import Finding, Session, Step, Turn
 from stdm.wording import inert
 
 _BOLD, _DIM, _RED, _YELLOW, _BLUE, _MAGENTA, _CYAN = 1, 2, 31, 33, 34, 35, 36
@@ -37,6 +38,7 @@ def _head(session: Session, width: int) -> Iterator[str]:
     for at, variable in enumerate(session.variables):
         value = one_line(variable.value or "unset", _MOST_VALUE)
         yield from _entry("" if at else "variables", f"{variable.name} = {value}", width)
+    yield from _findings(session.findings, width)
 
 
 def _turn(turn: Turn, width: int, has_prompts: bool) -> Iterator[str]:
@@ -54,10 +56,16 @@ def _turn(turn: Turn, width: int, has_prompts: bool) -> Iterator[str]:
             yield from _entry(label, text, width, colour, indent=_LABEL + 3)
     for message in answered:
         yield from _entry(message.sender, message.content or NO_TEXT, width, _CYAN)
+    yield from _findings(turn.findings, width)
     for call in turn.calls if has_prompts else ():
         yield from _entry("llm call", " · ".join(labels.usage(call)), width, _BLUE)
         for label, said in (("prompt", call.prompt), ("response", call.response)):
             yield from _entry(label, said or NO_TEXT, width, indent=_LABEL + 3)
+
+
+def _findings(findings: list[Finding], width: int) -> Iterator[str]:
+    for found in findings:
+        yield from _entry("finding", f"{labels.evidence(found)}\n{found.advice}", width, _YELLOW)
 
 
 def _step(step: Step, axis: Axis, width: int) -> str:
@@ -79,9 +87,10 @@ def _details(step: Step, has_prompts: bool) -> Iterator[tuple[str, str, int]]:
     if step.is_error:
         yield "error", step.error_message or NO_TEXT, _RED
     if step.input and (has_prompts or step.is_error):
-        yield "input", step.input if has_prompts else one_line(step.input, _MOST_INPUT), _DIM
+        given = labels.spaced(step.input)
+        yield "input", given if has_prompts else one_line(given, _MOST_INPUT), _DIM
     if step.output and has_prompts:
-        yield "output", step.output, _DIM
+        yield "output", labels.spaced(step.output), _DIM
     for change in step.changes:
         yield "changed", labels.difference(change, _MOST_VALUE), _DIM
     for verdict in labels.verdicts(step):
