@@ -1,0 +1,33 @@
+"""The detector on a series of times and values alone."""
+
+import math
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+import numpy as np
+
+from stdm.alerts.detection import baseline, detector, spans
+from stdm.alerts.detection.series import DAY, HOUR, Buckets, Kind, Series, instant
+
+
+def detect_series(
+    times: Iterable[datetime], values: Iterable[float | None]
+) -> list[tuple[datetime, datetime]]:
+    """The first and last time of each rise. A time with no zone is UTC."""
+    series = bare_series(times, values)
+    marks = detector.mark(series, baseline.score(series, series, first_day=0), detector.BAR)
+    start = series.buckets.start
+    return [(instant(start[span.first]), instant(start[span.last])) for span in spans.join(marks)]
+
+
+def bare_series(times: Iterable[datetime], values: Iterable[float | None]) -> Series:
+    """Blank values are skipped, and the last value of a repeated time counts."""
+    points = {
+        int(time.replace(tzinfo=time.tzinfo or UTC).timestamp()): value
+        for time, value in zip(times, values, strict=True)
+        if value is not None and math.isfinite(value)
+    }
+    start = np.array(sorted(points), dtype=np.int64)
+    value = np.array([points[each] for each in start], dtype=np.float64)
+    buckets = Buckets(start, start + HOUR, start // DAY, start % DAY // HOUR)
+    return Series(Kind.BARE, buckets, value, np.ones(len(start)), np.empty((0, 4)))
