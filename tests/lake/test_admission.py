@@ -133,3 +133,17 @@ def test_a_lake_that_lost_its_manifest_is_not_swept_away(home, give):
     with pytest.raises(StdmError, match="Restore the home"):
         deliver(home)
     assert list(home.lake.rglob("*.parquet"))
+
+
+def test_old_inbox_files_do_not_undo_later_corrections(home, give, tmp_path):
+    export(home.inbox / "admitted", {"interactions": [turn("a", "s")]})
+    deliver(home)
+    export(home.inbox / "held", {"interactions": [turn("b", "s")]})
+    (home.inbox / "held" / "steps.csv").touch()
+    with pytest.raises(DataRefusedError):
+        deliver(home)
+    give(interactions=[turn(key, "s", topic="Corrected") for key in "ab"])
+    (home.inbox / "held" / "steps.csv").unlink()
+    next((home.inbox / "admitted").iterdir()).touch()
+    deliver(home)
+    assert lake_rows(home, "interactions", "topic") == [{"topic": "Corrected"}] * 2

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from stdm.errors import DataRefusedError
-from stdm.lake import intake
+from stdm.lake import inbox
 from stdm.lake.manifest import Verdict
 from stdm.lake.store import Lake
 from tests.support import deliver, lake_rows
@@ -69,4 +69,4 @@ def test_inbox_remembers_each_trace_and_the_guard_is_content(home):
 
     assert {check.verdict for check in delivery.checks} == {Verdict.PASSED}
     assert [source.rows for source in delivery.sources if source.table == "steps"] == [60]
-    assert intake.new_in_inbox(Lake.open(home)) == []
+    assert inbox.new_files(Lake.open(home)) == []

@@ -5,7 +5,7 @@ import msgspec
 
 from stdm.defs.triggers import Target, Trigger
 from stdm.home import Home
-from stdm.lake import intake
+from stdm.lake import inbox
 from stdm.lake.manifest import Status
 from stdm.lake.store import Lake
 from stdm.wording import count
@@ -54,10 +54,10 @@ def _waiting(home: Home) -> Stamps:
     """A held file stays new to the lake, but is worth a run only once it changes."""
     lake = Lake.open(home)
     held = {
-        (source.origin, source.stamp)
+        (source.origin, source.stamp.rpartition(":")[0])
         for delivery in lake.manifest.open_deliveries
         if delivery.status is Status.HELD
         for source in delivery.sources
     }
-    new = {(file.name, intake.stamp(file.path)) for file in intake.new_in_inbox(lake)}
+    new = {(file.name, inbox.stamp(file.path)) for file in inbox.new_files(lake)}
     return dict(new - held)

@@ -11,7 +11,7 @@ import duckdb
 
 from stdm import duck
 from stdm.catalog.recognise import table_named
-from stdm.lake import landing, trace_landing
+from stdm.lake import inbox, landing, trace_landing
 from stdm.lake.manifest import Delivery, Source, Status
 from stdm.lake.store import Lake
 from stdm.sources import files
@@ -31,7 +31,7 @@ def land_paths(lake: Lake, paths: Sequence[Path], now: datetime) -> Delivery:
 
 def land_inbox(lake: Lake, now: datetime) -> list[Delivery]:
     """Files that were held together come again together, so that they hold up no others."""
-    waiting = {file.name: file for file in new_in_inbox(lake)}
+    waiting = {file.name: file for file in inbox.new_files(lake)}
     groups = []
     for held in lake.manifest.open_deliveries:
         origins = dict.fromkeys(source.origin for source in held.sources)
@@ -39,18 +39,6 @@ def land_inbox(lake: Lake, now: datetime) -> list[Delivery]:
             groups.append([waiting.pop(origin) for origin in origins if origin in waiting])
     groups.append(list(waiting.values()))
     return [_land(lake, group, now) for group in groups if group]
-
-
-def new_in_inbox(lake: Lake) -> list[InputFile]:
-    home = lake.home
-    paths = finding.find([home.inbox]) if home.inbox.exists() else []
-    found = (InputFile.at(path, path.relative_to(home.root).as_posix()) for path in paths)
-    return [file for file in found if lake.manifest.inbox.get(file.name) != stamp(file.path)]
-
-
-def stamp(path: Path) -> str:
-    status = path.stat()
-    return f"{status.st_size}:{status.st_mtime_ns}"
 
 
 def _land(lake: Lake, given: list[InputFile], now: datetime) -> Delivery:
@@ -62,20 +50,19 @@ def _land(lake: Lake, given: list[InputFile], now: datetime) -> Delivery:
         ThreadPoolExecutor(workers) as pool,
     ):
         scratch = Path(folder)
-        inbox = lake.home.inbox.as_posix()
+        inbox_path = lake.home.inbox.as_posix()
         # A thread pays for itself on an archive, but not on each of thousands of small files.
         archives = {
-            file: pool.submit(_unpack, file, inbox, scratch)
+            file: pool.submit(_unpack, file, inbox_path, scratch)
             for file in given
             if unpacking.is_packed(file)
         }
         unpacked = (
-            archives[file].result() if file in archives else _unpack(file, inbox, scratch)
+            archives[file].result() if file in archives else _unpack(file, inbox_path, scratch)
             for file in given
         )
         members = [member for group in unpacked for member in group]
-        for _, source in members:
-            source.number = lake.new_source_number()
+        _number(lake, [source for _, source in members])
         jobs, traced = [], []
         with Spool(scratch) as spool:
             for file, source in members:
@@ -90,14 +77,25 @@ def _land(lake: Lake, given: list[InputFile], now: datetime) -> Delivery:
     return lake.open_delivery([*(source for _, source in members), *tables], now)
 
 
-def _unpack(file: InputFile, inbox: str, scratch: Path) -> list[tuple[InputFile | None, Source]]:
-    origin = file.path.absolute().as_posix()
-    if origin.startswith(f"{inbox}/"):
-        origin = origin[inbox.rindex("/") + 1 :]
-    whole = Source(file.name, origin, stamp(file.path))
+def _number(lake: Lake, sources: list[Source]) -> None:
+    """A held file that comes again unchanged keeps its place before what has landed since."""
+    held = (source for delivery in lake.manifest.open_deliveries for source in delivery.sources)
+    numbers = {(s.origin, s.name, s.stamp): s.number for s in held if s.origin.startswith("inbox/")}
+    for s in sources:
+        s.number = numbers.get((s.origin, s.name, s.stamp)) or lake.new_source_number()
+
+
+def _unpack(
+    file: InputFile, inbox_path: str, scratch: Path
+) -> list[tuple[InputFile | None, Source]]:
+    origin = file.path.absolute().as_posix().encode(errors="replace").decode()
+    if origin.startswith(f"{inbox_path}/"):
+        whole = Source(file.name, f"inbox{origin[len(inbox_path) :]}", inbox.seal(file.path))
+    else:
+        whole = Source(file.name, origin, inbox.stamp(file.path))
     with _noting_failure(whole):
         if members := unpacking.unpack(file, scratch):
-            return [(member, Source(member.name, origin, whole.stamp)) for member in members]
+            return [(member, Source(member.name, whole.origin, whole.stamp)) for member in members]
         raise NotOursError("nothing in it")
     return [(None, whole)]
 

@@ -50,7 +50,7 @@ class _Superseding:
         self.con.execute(f"""
             create or replace temp table arriving_turns as
             select interaction_id, session_id from {self.lake.scan(turns, self._arriving(turns))}
-            where {_is_trace(turns)};
+            where {is_trace(turns)};
             create or replace temp table bereft (session_id varchar)""")
         has_traces = bool(duck.scalar(self.con, "select count(*) from arriving_turns"))
         for name in MARKED_COLUMN:
@@ -65,16 +65,16 @@ class _Superseding:
         suspects = [part for part in held + arriving if part.day in self.days]
         if not suspects or not (arriving or has_traces):
             return
-        traced = f"(from {lake.scan(table, suspects)} where {_is_trace(table)})"
+        traced = f"(from {lake.scan(table, suspects)} where {is_trace(table)})"
         # The org's rows that were here before have already met the traces that were.
         rivals = lake.scan(table, held + arriving if has_traces else arriving)
         owner = schema.clean(table["interaction_id" if "interaction_id" in table else "session_id"])
         self.con.execute(f"""
             create or replace temp table superseded as
             select _hash from {traced}
-            where ({owner}) in (select {owner} from {rivals} where not {_is_trace(table)})
+            where ({owner}) in (select {owner} from {rivals} where not {is_trace(table)})
             union {_outdated(table, traced, lake.scan(table, arriving))}""")
-        is_gone = f"({_is_trace(table)} and _hash in (from superseded))"
+        is_gone = f"({is_trace(table)} and _hash in (from superseded))"
         for part in lake.holding(self.con, table, suspects, is_gone):
             rows = lake.scan(table, [part])
             if part.batch:
@@ -93,7 +93,7 @@ class _Superseding:
             self.lake.swap(parts, [replace(part, batch=batch) for part in parts])
 
 
-def _is_trace(table: Table) -> str:
+def is_trace(table: Table) -> str:
     return f"({MARKED_COLUMN[table.name]} is not distinct from '{MARK}')"
 
 

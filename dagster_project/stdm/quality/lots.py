@@ -11,7 +11,9 @@ from stdm.catalog import TABLES, Column, Kind, Layer, Table
 from stdm.catalog.tracing import PROVENANCE
 from stdm.lake.manifest import ASIDE, UNDATED, Delivery, Part, Source
 from stdm.lake.store import Lake
+from stdm.lake.superseding import is_trace
 from stdm.quality.rules import Measure, Rule
+from stdm.sources.traces.rows import MARKED_COLUMN
 from stdm.wording import count
 
 SAMPLE_ROWS = 100_000
@@ -55,7 +57,10 @@ class Lot:
         return source.headers.get(name) or column.name_in(source.layer) or column.dmo
 
     def scan(self, parts: Iterable[Part]) -> str:
-        return self.lake.scan(self.table, parts)
+        """Without the rows of traces, which have a shape of their own."""
+        rows = self.lake.scan(self.table, parts)
+        is_marked = self.table.name in MARKED_COLUMN
+        return f"(from {rows} where ({is_trace(self.table)}) is not true)" if is_marked else rows
 
     @cached_property
     def history(self) -> list[Part]:
