@@ -6,6 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from stdm import duck, last_run
+from stdm.alerts import messages
+from stdm.alerts.ledger import Ledger
 from stdm.catalog import TABLES, Kind
 from stdm.freshness import freshness
 from stdm.home import Home
@@ -31,6 +33,7 @@ def survey(home: Home, now: datetime) -> list[Item]:
     lake = Lake.open(home)
     return [
         *_run(home),
+        *_alerts(home, now),
         *_pull(lake),
         *_tables(lake, now),
         *_checks(lake),
@@ -46,6 +49,20 @@ def _run(home: Home) -> Iterator[Item]:
         note = note.splitlines()[-1] if run.outcome == "refused" else note
         detail = f"Started {minute(run.started_at)}. {note}".strip()
         yield Item("run", "last", run.outcome, detail, time=run.started_at)
+
+
+def _alerts(home: Home, now: datetime) -> Iterator[Item]:
+    ledger = Ledger.load(home)
+    for incident in ledger.incidents:
+        if incident.is_open:
+            until = ledger.silenced_until(incident, now)
+            detail = messages.line(incident) + (f" Silent until {minute(until)}." if until else "")
+            state = "silenced" if until else "open"
+            yield Item("alert", incident.id, state, detail, time=incident.first_at)
+    for letter in ledger.outbox:
+        message, left = letter.message, count(len(letter.receivers), "receiver")
+        detail = f'"{message.title}" has yet to reach {left}. The next run will retry.'
+        yield Item("message", message.incident_id, "undelivered", detail, time=letter.written_at)
 
 
 def _pull(lake: Lake) -> Iterator[Item]:

@@ -11,7 +11,10 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
-from stdm import heartbeat, last_run
+from stdm import duck, heartbeat, last_run, narration
+from stdm.alerts import receivers, watch
+from stdm.alerts.incident import Trouble
+from stdm.alerts.watch import Watch
 from stdm.errors import DataRefusedError, StdmError
 from stdm.freshness import freshness
 from stdm.home import Home
@@ -20,17 +23,15 @@ from stdm.lake.manifest import Delivery, Status, Verdict
 from stdm.lake.store import Lake
 from stdm.quality import data_docs
 from stdm.quality.guard import guard
-from stdm.warehouse import build, headline, reader
+from stdm.warehouse import build
 from stdm.warehouse.build import Draft
 from stdm.warehouse.project import Project
-from stdm.wording import count, minute
+from stdm.wording import count
 
 if TYPE_CHECKING:
     from stdm.pulling import Pull
 
 log = logging.getLogger(__name__)
-
-_MOST_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -56,16 +57,21 @@ class Run:
     started_at: datetime
     connections: ExitStack
     judged: list[Delivery] = field(default_factory=list)
+    drafted_watch: Watch | None = None
+    published_watch: Watch | None = None
 
     @classmethod
     @contextmanager
     def begin(cls, project: Project, request: Request) -> Iterator["Run"]:
         home = project.home
         with home.lock(), ExitStack() as connections:
-            lake = Lake.open(home)
-            run = cls(project, request, lake, datetime.now(UTC), connections)
-            last_run.load(home)  # Refuses the state of a newer release before it is overwritten.
-            run._record("unfinished")
+            try:
+                run = cls(project, request, Lake.open(home), datetime.now(UTC), connections)
+                last_run.load(home)  # Refuses a newer release's state before it is overwritten.
+                run._record("unfinished")
+            except Exception:
+                watch.report_failure_to_start(home)
+                raise
             yield run
 
     @property
@@ -86,7 +92,7 @@ class Run:
 
     def pull_rows(self) -> list[Delivery]:
         request = self.request
-        with self._stage():
+        with self._stage("pulling from the org"):
             if request.days:
                 return self.pull.backfill(*request.days, self.now)
             if request.lands and request.pulls and not request.paths:
@@ -94,7 +100,7 @@ class Run:
             return []
 
     def land(self) -> list[Delivery]:
-        with self._stage():
+        with self._stage("landing rows"):
             self.lake.commit()
             self.lake.sweep()
             landed = []
@@ -107,11 +113,14 @@ class Run:
                 upkeep.extract_again(con, self.lake)
                 forgetting.keep_out(con, self.lake, pending)
             self.lake.commit()
-            self._tell_of_landing(landed)
+            has_read = narration.tell_of_landing(landed)
+            if self.request.lands and not has_read and not self._open(Status.PENDING):
+                places = self.request.paths or [self.home.inbox]
+                log.info("Nothing new in %s", ", ".join(map(str, places)))
             return landed
 
     def guard(self) -> list[Delivery]:
-        with self._stage(), self.lake.connect() as con:
+        with self._stage("checking rows"), self.lake.connect() as con:
             for delivery in self._open(Status.PENDING):
                 period = delivery.pulled if self.home.settings.org.is_set_up else None
                 from_org = self.pull.measure(delivery, period) if period else []
@@ -119,11 +128,11 @@ class Run:
             self.lake.commit()
             for delivery in self.judged:
                 data_docs.render(self.home, delivery)
-                _list("Warning: %s", delivery.messages(Verdict.WARNED))
+                narration.warn("Warning: %s", delivery.messages(Verdict.WARNED))
             return self.judged
 
     def admit(self) -> list[Delivery]:
-        with self._stage(), self.lake.connect() as con:
+        with self._stage("admitting rows"), self.lake.connect() as con:
             passed = self._open(Status.PASSED)
             for delivery in passed:
                 admission.admit(con, self.lake, delivery)
@@ -136,37 +145,29 @@ class Run:
                 log.info("Checks passed: admitted %s", count(new_rows, "new or changed row"))
             elif self.request.paths or not replaced:
                 # A refusal that merely comes again must not stop idle sessions from ending.
-                self._raise_if_refused()
+                narration.raise_if_refused(self.home, self.judged)
             return passed
 
     def build(self) -> Draft:
-        with self._stage():
+        with self._stage("building the warehouse"):
             return build.build(
-                self.project, self.lake, self.now, from_nothing=self.request.rebuilds
+                self.project,
+                self.lake,
+                self.now,
+                from_nothing=self.request.rebuilds,
+                once_tested=self._find_incidents,
             )
 
     def publish(self, draft: Draft) -> None:
-        with self._stage():
+        with self._stage("building the warehouse"):
             if draft.record is None:
-                failed = [result for result in draft.results if result.has_failed]
-                is_test = all(result.status == "fail" for result in failed)
-                causes = "\n".join(f"dbt: {result.name}: {result.message}" for result in failed)
-                raise (DataRefusedError if is_test else StdmError)(
-                    f"{causes}\n{self._still_shown()}"
-                )
+                raise narration.build_failure(self.home, draft)
             build.publish(self.project)
-            log.info(
-                "Published %s: %s recomputed",
-                self.home.warehouse,
-                count(draft.session_count, "session"),
-            )
-            if draft.rebuilt_because and draft.previous:
-                moves = headline.moves(draft.previous.headline, draft.record.headline)
-                moved = f"Moved: {'; '.join(moves)}" if moves else "No headline number moved"
-                log.info("Rebuilt because %s. %s.", draft.rebuilt_because, moved)
+            self.published_watch = self.drafted_watch
+            narration.tell_of_publishing(self.home, draft)
 
     def tidy(self) -> None:
-        with self._stage(), self.lake.connect() as con:
+        with self._stage("tidying the lake"), self.lake.connect() as con:
             if (keep_days := self.home.settings.keep_text_days) is not None:
                 # Dropped text is gone for good, so a mistyped --as-of must not age it.
                 today = min(self.now, self.started_at).date()
@@ -178,74 +179,57 @@ class Run:
             if upkeep.compact(con, self.lake):
                 self.lake.commit()
 
-    def finish(self) -> None:
-        with self._stage():
-            stale = [table for table in freshness(self.lake, self.now) if table.is_stale]
-            if newest := max((table.newest for table in stale if table.newest), default=None):
-                names = ", ".join(table.table.name for table in stale)
-                log.warning("Warning: stale data: no %s since %s.", names, minute(newest))
+    def finish(self) -> int:
+        """Gives the number of alert messages delivered."""
+        with self._stage("finishing"):
+            if stale := narration.staleness(freshness(self.lake, self.now)):
+                log.warning("Warning: stale data: %s", stale)
             pulling.close_backfill(self.home)
-            self._raise_if_refused(has_published=True)
+            narration.raise_if_refused(self.home, self.judged, has_published=True)
+            delivered = (self.published_watch or Watch.load(self.home, self.now)).notify()
             self._record("published")
-            heartbeat.ping()
+            if not receivers.is_demo(self.home):
+                heartbeat.ping()
+            return delivered
+
+    def _find_incidents(self, con: duck.Connection) -> None:
+        troubles = {Trouble.FAILED_RUN: None, Trouble.BLOCKED_RUN: narration.blockage(self.judged)}
+        is_backfill = self.request.days is not None
+        stale = narration.staleness(freshness(self.lake, self.now))
+        # Old days are what a backfill asks for.
+        if not (stale and is_backfill):
+            troubles[Trouble.STALE_DATA] = stale and f"There are {stale}"
+        self.drafted_watch = Watch.load(self.home, self.now)
+        self.drafted_watch.review(con, troubles, is_backfill=is_backfill)
 
     def _open(self, status: Status) -> list[Delivery]:
         return [each for each in self.lake.manifest.open_deliveries if each.status is status]
-
-    def _tell_of_landing(self, landed: list[Delivery]) -> None:
-        sources = [source for delivery in landed for source in delivery.sources]
-        _list("Skipped %s", [f"{s.name}: {s.skipped}" for s in sources if s.skipped])
-        if read := [source for source in sources if not source.skipped and not source.refusal]:
-            rows = count(sum(source.rows for source in read), "row")
-            log.info("Landed %s from %s", rows, count(len(read), "file"))
-        elif self.request.lands and not self._open(Status.PENDING):
-            log.info(
-                "Nothing new in %s", ", ".join(map(str, self.request.paths or [self.home.inbox]))
-            )
-
-    def _raise_if_refused(self, *, has_published: bool = False) -> None:
-        held = [delivery for delivery in self.judged if delivery.status is Status.HELD]
-        causes = [cause for delivery in held for cause in delivery.messages(Verdict.BLOCKED)]
-        if causes:
-            rest = "Everything else was published." if has_published else self._still_shown()
-            raise DataRefusedError("\n".join([*_shortened([f"Refused {c}" for c in causes]), rest]))
-
-    def _still_shown(self) -> str:
-        if shown := reader.published(self.home):
-            return f"The warehouse still shows the run of {minute(shown.as_of)}."
-        return "Nothing was published."
 
     def _record(self, outcome: last_run.Outcome, message: str = "") -> None:
         record = last_run.LastRun(started_at=self.started_at, outcome=outcome, message=message)
         last_run.save(self.home, record)
 
     @contextmanager
-    def _stage(self) -> Iterator[None]:
+    def _stage(self, doing: str) -> Iterator[None]:
         try:
             try:
                 yield
             except (OSError, duckdb.IOException, duckdb.FatalException) as error:
-                raise StdmError(
-                    f"Could not read or write a file: {error}\nNo row was lost. Free some disk "
-                    f"space or mend the permissions, then run again. {self._still_shown()}"
-                ) from error
+                raise narration.disk_failure(self.home, error) from error
         except Exception as error:
-            # On a full disk the record stays "unfinished", which is also true.
-            with suppress(OSError):
-                outcome: last_run.Outcome = (
-                    "refused" if isinstance(error, DataRefusedError) else "failed"
-                )
-                self._record(
-                    outcome, str(error) if isinstance(error, StdmError) else type(error).__name__
-                )
+            self._report(error, doing)
             raise
 
-
-def _shortened(lines: list[str]) -> list[str]:
-    more = len(lines) - _MOST_LISTED
-    return [*lines[:_MOST_LISTED], f"... and {more:,} more"] if more > 1 else lines
-
-
-def _list(template: str, items: list[str]) -> None:
-    for line in _shortened([template % item for item in items]):
-        log.warning("%s", line)
+    def _report(self, error: Exception, doing: str) -> None:
+        is_refused = isinstance(error, DataRefusedError)
+        cause = str(error) if isinstance(error, StdmError) else type(error).__name__
+        # On a full disk the record stays "unfinished", which is also true.
+        with suppress(OSError):
+            self._record("refused" if is_refused else "failed", cause)
+        trouble, detail = Trouble.FAILED_RUN, f"A run failed while {doing}."
+        if is_refused:
+            trouble = Trouble.BLOCKED_RUN
+            detail = (
+                narration.blockage(self.judged) or "A dbt test failed, so nothing was published."
+            )
+        watch.report(self.home, self.now, trouble, detail, self.published_watch)

@@ -61,6 +61,10 @@ class Cost(Section, frozen=True):
     usd_per_credit: Annotated[float, Meta(ge=0)] = 0.005
 
 
+class Postgres(Section, frozen=True):
+    schema: Annotated[str, Meta(pattern=r"^[a-z_][a-z0-9_]{0,62}\Z")] = "stdm"
+
+
 class Schedule(Section, frozen=True):
     cron: str = "0 5 * * *"
 
@@ -101,6 +105,11 @@ class Alerts(Section, frozen=True):
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"two rules have the `name` {twice!r}")
 
+    @property
+    def rule_names(self) -> set[str]:
+        """The rules that are on."""
+        return {*get_args(DefaultRule), *(rule.name for rule in self.rules)} - set(self.off)
+
 
 class Settings(Section, frozen=True):
     time_zone: str = "UTC"
@@ -111,6 +120,7 @@ class Settings(Section, frozen=True):
     input: Input = field(default_factory=Input)
     cost: Cost = field(default_factory=Cost)
     org: Org = field(default_factory=Org)
+    postgres: Postgres = field(default_factory=Postgres)
     schedule: Schedule = field(default_factory=Schedule)
     escalation: Escalation = field(default_factory=Escalation)
     alerts: Alerts = field(default_factory=Alerts)

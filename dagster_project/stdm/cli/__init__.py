@@ -5,10 +5,12 @@ import sys
 import typer
 
 from stdm.cli import (
+    alerts,
     compare,
     deliveries,
     demo,
     doctor,
+    export,
     forget,
     init,
     run,
@@ -39,12 +41,14 @@ for command in (
     sessions.sessions,
     session.session,
     compare.compare,
+    export.export,
     run.backfill,
     run.rebuild,
     forget.forget,
 ):
     app.command()(command)
 app.add_typer(deliveries.app, name="deliveries")
+app.add_typer(alerts.app, name="alerts")
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The assets from the lake on: dbt's models and tests, the published file, the lake's upkeep."""
+"""The assets from the lake on: dbt's models and tests, incidents, publishing, upkeep, alerts."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -7,8 +7,11 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, build_dbt_asset_specs
 
+from stdm.alerts import mart
 from stdm.defs.resources import Keys
 from stdm.warehouse.project import NodeResult, Project
+
+_WATCHED = ("fct_sessions", "fct_turns", "fct_steps", "fct_errors", "fct_llm_calls")
 
 Event = dg.MaterializeResult[None] | dg.AssetCheckResult
 
@@ -80,9 +83,17 @@ class _Graph:
 def assets(keys: Keys, project: Project) -> list[dg.AssetsDefinition]:
     published = keys.asset("warehouse")
     graph = _Graph.of(keys, project, published)
+    incidents = dg.AssetSpec(
+        keys.asset(mart.TABLE),
+        deps=[keys.asset(name) for name in _WATCHED],
+        group_name="marts",
+        kinds={"duckdb", "python"},
+        description="One row per incident: what the alert rules found, and its likely cause.",
+    )
+    marts = [spec.key for spec in (*graph.models.values(), incidents) if spec.group_name == "marts"]
     warehouse = dg.AssetSpec(
         published,
-        deps=[spec.key for spec in graph.models.values() if spec.group_name == "marts"],
+        deps=marts,
         group_name="published",
         kinds={"duckdb"},
         description="The file that everyone reads. It is replaced once every test has passed.",
@@ -90,7 +101,7 @@ def assets(keys: Keys, project: Project) -> list[dg.AssetsDefinition]:
 
     @dg.multi_asset(
         name=keys.name("build_and_publish"),
-        specs=[*graph.models.values(), warehouse],
+        specs=[*graph.models.values(), incidents, warehouse],
         check_specs=list(graph.tests.values()),
         required_resource_keys={keys.resource},
     )
@@ -104,6 +115,7 @@ def assets(keys: Keys, project: Project) -> list[dg.AssetsDefinition]:
         for result in draft.results:
             if spec := graph.models.get(result.unique_id):
                 yield dg.MaterializeResult(asset_key=spec.key, metadata={"seconds": result.seconds})
+        yield dg.MaterializeResult(asset_key=incidents.key)
         yield dg.MaterializeResult(
             asset_key=published, metadata={"recomputed": draft.session_count}
         )
@@ -113,12 +125,21 @@ def assets(keys: Keys, project: Project) -> list[dg.AssetsDefinition]:
         key=keys.asset("upkeep"),
         deps=[published],
         group_name="published",
-        description="Drops old text and joins small files. Fails the run if data was refused.",
+        description="Drops old text and joins small files.",
         required_resource_keys={keys.resource},
     )
     def upkeep(context: dg.AssetExecutionContext) -> None:
-        run = keys.run(context)
-        run.tidy()
-        run.finish()
+        keys.run(context).tidy()
 
-    return [build_and_publish, upkeep]
+    @dg.asset(
+        key=keys.asset("notify"),
+        # Last, so that a recovery is announced only by a run that got this far.
+        deps=[incidents.key, upkeep],
+        group_name="published",
+        description="Sends the alerts that are due. Fails the run if data was refused.",
+        required_resource_keys={keys.resource},
+    )
+    def notify(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
+        return dg.MaterializeResult(metadata={"delivered": keys.run(context).finish()})
+
+    return [build_and_publish, upkeep, notify]

@@ -1,6 +1,7 @@
 """Building in a copy of the warehouse, and publishing it. The caller holds the home's lock."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,7 +10,7 @@ import msgspec
 from stdm import atomic, duck
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.store import Lake
-from stdm.warehouse import headline, home_models, logs, reader
+from stdm.warehouse import changes, headline, home_models, logs, reader
 from stdm.warehouse.project import NodeResult, Project
 from stdm.warehouse.reader import BUILD_TABLE, Build
 from stdm.warehouse.scope import UNIT_DAYS, Scope
@@ -29,7 +30,15 @@ class Draft:
     """None when a model or a test failed."""
 
 
-def build(project: Project, lake: Lake, as_of: datetime, *, from_nothing: bool = False) -> Draft:
+def build(
+    project: Project,
+    lake: Lake,
+    as_of: datetime,
+    *,
+    from_nothing: bool = False,
+    once_tested: Callable[[duck.Connection], None] | None = None,
+) -> Draft:
+    """`once_tested` may read and add to a draft that has passed every test."""
     previous = reader.published(lake.home)
     reason = "you asked" if from_nothing else _reason_to_rebuild(project, lake, previous)
     base = None if reason else previous
@@ -60,6 +69,9 @@ def build(project: Project, lake: Lake, as_of: datetime, *, from_nothing: bool =
         results = project.run((*_BUILD, "--full-refresh") if has_forgotten else _BUILD)
         if any(result.has_failed for result in results):
             return Draft(results, session_count, previous, reason, None)
+        if once_tested:
+            once_tested(con)
+        changes.record(con, project.manifest)
         batches = lake.manifest.batches
         record = Build(
             as_of,

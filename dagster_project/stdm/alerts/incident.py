@@ -1,0 +1,104 @@
+"""An incident: what people are told of, however many series it shows in."""
+
+import hashlib
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+import msgspec
+
+from stdm.alerts.episode import Episode, Key
+
+CauseKind = Literal["action", "error pattern", "new version", "model", "topic"]
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    RESOLVED = "resolved"
+    CLOSED = "closed"
+    """Given up on, with no data that shows a recovery."""
+
+
+class Told(StrEnum):
+    """How much of an incident people have heard."""
+
+    HISTORY = "history"
+    """It was old when it was found, so they never will."""
+    NOTHING = "nothing"
+    OPENING = "opening"
+    ALL = "all"
+
+
+class Trouble(StrEnum):
+    """What can go wrong with the pipeline itself. Each is a default rule."""
+
+    STALE_DATA = "stale_data"
+    BLOCKED_RUN = "blocked_run"
+    FAILED_RUN = "failed_run"
+
+
+class Cause(msgspec.Struct, frozen=True):
+    kind: CauseKind
+    name: str
+    share: float
+    label: str
+    """The metric whose change it has that share of."""
+
+
+class Incident(msgspec.Struct, kw_only=True):
+    """An agent's overlapping episodes, or one trouble of the pipeline."""
+
+    id: str
+    opened_at: datetime
+    agent: str | None = None
+    episodes: list[Episode] = []
+    trouble: Trouble | None = None
+    detail: str = ""
+    status: Status = Status.OPEN
+    resolved_at: datetime | None = None
+    causes: list[Cause] = []
+    session_count: int | None = None
+    told: Told = Told.HISTORY
+    told_at: datetime | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.status is Status.OPEN
+
+    @property
+    def rules(self) -> list[str]:
+        if self.trouble:
+            return [self.trouble.value]
+        return sorted({episode.key.rule for episode in self.episodes})
+
+    @property
+    def first_at(self) -> datetime:
+        return min((episode.first_at for episode in self.episodes), default=self.opened_at)
+
+    @property
+    def last_at(self) -> datetime:
+        return max((episode.last_at for episode in self.episodes), default=self.opened_at)
+
+    @property
+    def until(self) -> datetime:
+        return max((episode.until for episode in self.episodes), default=self.opened_at)
+
+    @property
+    def moves(self) -> dict[Key, Episode]:
+        """The longest episode of each series, which stands for it in messages."""
+        by_length = sorted(self.episodes, key=lambda episode: episode.until - episode.first_at)
+        longest = {episode.key: episode for episode in by_length}
+        return dict(sorted(longest.items(), key=lambda item: (item[0].rule, item[0].scope or "")))
+
+    def end(self, status: Status, at: datetime) -> None:
+        self.status, self.resolved_at = status, at
+
+    def reopen(self) -> None:
+        self.status, self.resolved_at = Status.OPEN, None
+        if self.told is Told.ALL:
+            self.told = Told.HISTORY
+
+
+def incident_id(*parts: object) -> str:
+    """Made from the facts, so that a run which repeats a killed one gives the same id."""
+    return hashlib.sha256("\n".join(map(str, parts)).encode()).hexdigest()[:8]

@@ -1,0 +1,87 @@
+"""`state/alerts.json`. One file, so that an incident and its message are saved together or not."""
+
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+
+from stdm import stored
+from stdm.alerts.incident import Incident
+from stdm.home import Home
+
+Tone = Literal["warning", "failure", "success", "info"]
+
+
+class Message(msgspec.Struct, frozen=True):
+    incident_id: str
+    tone: Tone
+    title: str
+    body: str
+
+
+class Letter(msgspec.Struct):
+    """A message that some receivers have yet to get."""
+
+    message: Message
+    written_at: datetime
+    receivers: list[str]
+    """Hashes of their URLs."""
+
+
+class Silence(msgspec.Struct, frozen=True):
+    """What it leaves unnamed matches everything."""
+
+    until: datetime
+    incident_id: str | None = None
+    agent: str | None = None
+    rule: str | None = None
+
+    def covers(self, incident: Incident, rule: str) -> bool:
+        return (
+            self.incident_id in (None, incident.id)
+            and self.agent in (None, incident.agent)
+            and self.rule in (None, rule)
+        )
+
+
+class Progress(msgspec.Struct, frozen=True):
+    """How far the rules have looked."""
+
+    newest_turn_at: datetime
+    settled_before: datetime
+    settled_turn_count: int
+    """While this many turns lie before `settled_before`, those days need no second look."""
+
+
+class Ledger(stored.Document, kw_only=True):
+    incidents: list[Incident] = []
+    silences: list[Silence] = []
+    outbox: list[Letter] = []
+    progress: Progress | None = None
+
+    @classmethod
+    def load(cls, home: Home) -> "Ledger":
+        return stored.load_or_new(home.state / "alerts.json", cls)
+
+    def save(self, home: Home) -> None:
+        """The caller holds the home's lock."""
+        stored.save(home.state / "alerts.json", self)
+
+    def silenced_until(self, incident: Incident, now: datetime) -> datetime | None:
+        """An incident is silent for as long as every one of its rules is."""
+        until = min(
+            max((s.until for s in self.silences if s.covers(incident, rule)), default=now)
+            for rule in incident.rules
+        )
+        return until if until > now else None
+
+    def silence(self, silence: Silence, now: datetime) -> None:
+        """Replaces an earlier silence of the same things, so a time in the past lifts it."""
+        others = [
+            each
+            for each in self.silences
+            if each.until > now and msgspec.structs.replace(each, until=silence.until) != silence
+        ]
+        self.silences = [*others, silence]
+        silent = {each.id for each in self.incidents if self.silenced_until(each, now)}
+        self.outbox = [each for each in self.outbox if each.message.incident_id not in silent]

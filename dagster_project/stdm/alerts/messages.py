@@ -1,0 +1,135 @@
+"""The words for an incident, in lists and in messages. They hold names and numbers, no text."""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+
+from stdm.alerts.episode import Episode, Unit
+from stdm.alerts.incident import Cause, Incident, Trouble
+from stdm.alerts.ledger import Message, Tone
+from stdm.wording import inert, minute
+
+_LONGEST_NAME = 90
+# Each becomes a look-alike that means nothing to Slack, Teams, Markdown or HTML.
+_MARKUP = str.maketrans("@<>[]*`~|&#\\", "\uff20\u2039\u203a()\u2217'\u223c\u00a6\uff06\uff03/")
+_LINK = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)", re.IGNORECASE)
+_EMPHASIS = re.compile(r"\b_+|_+\b")
+_SHORT_LABELS = {"traffic": "traffic", "new_error": "new error"}
+_TROUBLES = {
+    Trouble.STALE_DATA: ("stale data", "New rows have arrived."),
+    Trouble.BLOCKED_RUN: ("blocked run", "A run has published with nothing refused."),
+    Trouble.FAILED_RUN: ("failed run", "A run has published again."),
+}
+
+SAMPLE = Message(
+    "test",
+    "info",
+    "Test of stdm's alerts",
+    "Nothing is wrong. An alert reads like this:\n"
+    "Example_Agent, since 2026-01-05 09:00 UTC:\n"
+    "error rate 12.0%, usually 2.0%\n"
+    "Likely cause:\n"
+    "action Look_Up_Order (94% of the change in error rate)",
+)
+
+
+def plain(name: str) -> str:
+    """A name from the org's data, unable to mention anyone, link or format."""
+    text = inert(" ".join(name.split())).replace("<*>", "…").translate(_MARKUP)
+    text = _LINK.sub(" ", _EMPHASIS.sub("", text))
+    return text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}…"
+
+
+def subject(incident: Incident) -> str:
+    if incident.trouble:
+        return _TROUBLES[incident.trouble][0]
+    moves = incident.moves.values()
+    labels = dict.fromkeys(_SHORT_LABELS.get(each.metric, each.label) for each in moves)
+    return f"{plain(incident.agent or '')} ({', '.join(labels)})"
+
+
+def summary(incident: Incident) -> str:
+    return incident.detail or "; ".join(map(_move, incident.moves.values()))
+
+
+def cause(incident: Incident) -> str | None:
+    return "; ".join(map(_cause, incident.causes)) or None
+
+
+def line(incident: Incident) -> str:
+    """The incident in one line, for the console."""
+    if incident.trouble:
+        return f"{subject(incident)} ({incident.id}): {incident.detail}"
+    start = f"{plain(incident.agent or '')} from {minute(incident.first_at)} ({incident.id})"
+    likely = f" Likely cause: {_cause(incident.causes[0])}." if incident.causes else ""
+    return f"{start}: {summary(incident)}.{likely}"
+
+
+def opening(incident: Incident, sessions: Sequence[str]) -> Message:
+    tone: Tone = "failure" if incident.trouble else "warning"
+    return _message(incident, tone, "Alert", _account(incident, sessions))
+
+
+def reminder(incident: Incident, sessions: Sequence[str]) -> Message:
+    return _message(incident, "warning", "Still open", _account(incident, sessions))
+
+
+def recovery(incident: Incident) -> Message:
+    if incident.trouble:
+        return _message(incident, "success", "Resolved", [_TROUBLES[incident.trouble][1]])
+    lines = [
+        f"{plain(incident.agent or '')} is back to normal.",
+        f"From {minute(incident.first_at)} to {minute(incident.until)} it had:",
+        *map(_move, incident.moves.values()),
+    ]
+    return _message(incident, "success", "Resolved", lines)
+
+
+def _message(incident: Incident, tone: Tone, heading: str, lines: list[str]) -> Message:
+    body = "\n".join([*lines, f"Incident {incident.id}"])
+    return Message(incident.id, tone, f"{heading}: {subject(incident)}", body)
+
+
+def _account(incident: Incident, sessions: Sequence[str]) -> list[str]:
+    if incident.trouble:
+        return [incident.detail, "For more: stdm status"]
+    lines = [
+        f"{plain(incident.agent or '')}, since {minute(incident.first_at)}:",
+        *map(_move, incident.moves.values()),
+    ]
+    if not incident.is_open:
+        lines.append(f"It was over by {minute(incident.until)}.")
+    if incident.session_count:
+        lines.append(f"Sessions affected: {incident.session_count:,}")
+    lines += ["Likely cause:" if incident.causes else "No one cause stands out."]
+    lines += map(_cause, incident.causes)
+    if sessions:
+        lines += ["Look at:", *(f"stdm session {session}" for session in sessions)]
+    return lines
+
+
+def _move(episode: Episode) -> str:
+    key, unit = episode.key, episode.unit
+    text = f"{episode.label} {_amount(episode.value, unit)}"
+    if episode.metric == "traffic":
+        period = "a day" if episode.until - episode.last_at > timedelta(hours=1) else "an hour"
+        text = f"traffic {_amount(episode.value, unit)} sessions {period}"
+    if key.scope:
+        text += f" for {key.scope_kind} {plain(key.scope)}"
+    text += f", usually {_amount(episode.usual, unit)}"
+    if episode.limit is not None:
+        text += f", past the limit of {_amount(episode.limit, unit)} in rule {plain(key.rule)}"
+    return text
+
+
+def _cause(cause: Cause) -> str:
+    share = f"{cause.share:.0%} of the change in {cause.label}"
+    return f"{cause.kind} {plain(cause.name)} ({share})"
+
+
+def _amount(value: float, unit: Unit) -> str:
+    if unit == "share":
+        return f"{value:.1%}"
+    if unit == "ms":
+        return f"{value / 1000:,.1f} s"
+    return f"{value:,.0f}" if value >= 10 else f"{round(value, 1):g}"

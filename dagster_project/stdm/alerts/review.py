@@ -1,0 +1,60 @@
+"""Running the rules over a warehouse, and bringing a ledger's incidents up to date."""
+
+from datetime import UTC, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from stdm import duck
+from stdm.alerts import causes, tracking
+from stdm.alerts.ledger import Ledger, Progress
+from stdm.settings import Settings
+
+_UNSETTLED = timedelta(days=8)
+_LONGEST_HISTORY = timedelta(days=400)
+_OLDEST_NEWS = timedelta(days=7)
+
+
+def review(
+    con: duck.Connection, ledger: Ledger, settings: Settings, now: datetime, *, is_backfill: bool
+) -> dict[str, list[str]]:
+    """Gives the sessions to look at, by incident."""
+    # Slow to import, and of no use to a run that fails earlier.
+    from stdm.alerts.detection import judge
+
+    newest = _turn_time(con, "max", now) or now
+    progress = ledger.progress
+    if progress and progress.settled_turn_count == _count(con, progress.settled_before):
+        since = progress.settled_before
+    else:
+        since = max(_turn_time(con, "min", now) or now, newest - _LONGEST_HISTORY)
+    # Judged as of its own end, an old export still shows what recovered within it.
+    judgement = judge(con, settings, min(now, newest + timedelta(days=1)), since)
+    seen_until = progress.newest_turn_at if progress and not is_backfill else None
+    tracking.track(ledger.incidents, judgement, now, news_after(now, seen_until, settings))
+    tracking.close_abandoned(ledger.incidents, settings.alerts.rule_names, newest)
+    settled = newest - _UNSETTLED
+    ledger.progress = Progress(newest, settled, _count(con, settled))
+    return {
+        incident.id: causes.explain(con, incident)
+        for incident in ledger.incidents
+        if incident.episodes and (incident.is_open or incident.until > since)
+    }
+
+
+def news_after(now: datetime, seen_until: datetime | None, settings: Settings) -> datetime:
+    """Yesterday is news. So is what happened while no run looked, up to a week back."""
+    zone = ZoneInfo(settings.time_zone)
+    day = min(now, seen_until or now).astimezone(zone).date() - timedelta(days=1)
+    return max(datetime.combine(day, time(), zone).astimezone(UTC), now - _OLDEST_NEWS)
+
+
+def _live_turns(until: datetime) -> str:
+    return f"fct_turns where not is_test and started_at <= {duck.timestamp(until)}"
+
+
+def _turn_time(con: duck.Connection, extreme: str, now: datetime) -> datetime | None:
+    found = duck.scalar(con, f"select {extreme}(started_at) from {_live_turns(now)}")
+    return found.replace(tzinfo=UTC) if found else None
+
+
+def _count(con: duck.Connection, until: datetime) -> int:
+    return int(duck.scalar(con, f"select count(*) from {_live_turns(until)}"))

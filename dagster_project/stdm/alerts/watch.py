@@ -1,0 +1,118 @@
+"""A run's dealings with alerts. The caller holds the home's lock.
+
+What is found in a draft counts once the draft is published, and is saved only together with its
+messages. So a run that is killed or blocked leaves nothing half told: the next finds it again.
+"""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from stdm import duck
+from stdm.alerts import mart, messages, outbox, receivers, tracking
+from stdm.alerts.announcing import announce
+from stdm.alerts.incident import Incident, Told, Trouble
+from stdm.alerts.ledger import Ledger
+from stdm.alerts.review import review
+from stdm.errors import StdmError, UsageError
+from stdm.home import Home
+from stdm.settings import Alerts
+from stdm.wording import count
+
+log = logging.getLogger(__name__)
+
+_MOST_PAST_SHOWN = 5
+
+
+@dataclass
+class Watch:
+    home: Home
+    now: datetime
+    ledger: Ledger
+    examples: dict[str, list[str]] = field(default_factory=dict)
+    found: list[Incident] = field(default_factory=list)
+
+    @classmethod
+    def load(cls, home: Home, now: datetime) -> "Watch":
+        return cls(home, now, Ledger.load(home))
+
+    def review(
+        self, con: duck.Connection, troubles: Mapping[Trouble, str | None], *, is_backfill: bool
+    ) -> None:
+        """Judge a draft and write its incidents into it. A trouble with no detail is over."""
+        known = {incident.id for incident in self.ledger.incidents}
+        settings = self.home.settings
+        self.examples = review(con, self.ledger, settings, self.now, is_backfill=is_backfill)
+        self.found = [each for each in self.ledger.incidents if each.id not in known]
+        for trouble, detail in troubles.items():
+            self.note(trouble, detail)
+        mart.write(con, self.ledger, self.now)
+
+    def note(self, trouble: Trouble, detail: str | None) -> None:
+        if detail is None:
+            tracking.end_trouble(self.ledger.incidents, trouble, self.now)
+        elif trouble not in self._settings().off:
+            tracking.open_trouble(self.ledger.incidents, trouble, detail, self.now)
+
+    def notify(self) -> int:
+        """Save the incidents, and deliver what is due. Gives the number of deliveries."""
+        self._show()
+        listening = receivers.configured(self.home)
+        due = announce(self.ledger, self.now, self._settings().remind_after_hours, self.examples)
+        outbox.post(self.ledger, due, listening, datetime.now(UTC))
+        try:
+            self.ledger.save(self.home)
+        except OSError:
+            # On a full disk, telling people twice beats not telling them.
+            for receiver in listening:
+                for message in due:
+                    receiver.send(message)
+            raise
+        return outbox.deliver(self.home, self.ledger, listening)
+
+    def _show(self) -> None:
+        if past := [each for each in self.found if each.told is Told.HISTORY and not each.is_open]:
+            log.info("Recorded %s, which `stdm alerts` lists:", count(len(past), "past incident"))
+            for incident in past[-_MOST_PAST_SHOWN:]:
+                log.info("  %s", messages.line(incident))
+        for incident in self.ledger.incidents:
+            # The run itself tells of the pipeline's troubles.
+            if incident.trouble or self.ledger.silenced_until(incident, self.now):
+                continue
+            if incident.is_open:
+                log.warning("Warning: open alert: %s", messages.line(incident))
+            elif incident.told is Told.NOTHING:
+                log.warning("Warning: alert, now over: %s", messages.line(incident))
+
+    def _settings(self) -> Alerts:
+        try:
+            return self.home.settings.alerts
+        except UsageError:  # The failure to tell of may be a wrong setting.
+            return Alerts()
+
+
+def report(home: Home, now: datetime, trouble: Trouble, detail: str, watch: Watch | None) -> None:
+    """Announce that a run went wrong, without hiding its error behind another."""
+    with suppress(OSError, StdmError):
+        watch = watch or Watch.load(home, now)
+        watch.note(trouble, detail)
+        watch.notify()
+
+
+def report_failure_to_start(home: Home) -> None:
+    detail = "A run could not start. `stdm run` says why."
+    report(home, datetime.now(UTC), Trouble.FAILED_RUN, detail, None)
+
+
+@contextmanager
+def starting(home: Home) -> Iterator[None]:
+    """Reports a failure from before a run has the lock: in its settings, or its own models."""
+    try:
+        yield
+    except Exception:
+        if home.state.is_dir():
+            with suppress(OSError, StdmError), home.lock():
+                report_failure_to_start(home)
+        raise

@@ -1,0 +1,51 @@
+import shutil
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from unittest import mock
+
+from stdm import sample
+from stdm.errors import StdmError
+from tests.support import query, run, stdm
+
+MORNING = datetime(2026, 10, 8, 5, tzinfo=UTC)
+OUTAGE = sample.Incident(
+    "Service_Agent", "Look_Up_Order", MORNING - timedelta(hours=17), MORNING, failure_rate=1
+)
+ORG = sample.Recipe(150, 15, MORNING, prompt_bytes=0, incidents=(OUTAGE,))
+
+
+def fail_before_publishing(project, *_, once_tested, **__):
+    """The draft holds a recovery, which nobody must hear of."""
+    shutil.copyfile(project.home.warehouse, project.draft)
+    with project.connect() as con:
+        once_tested(con)
+    raise StdmError("It broke.")
+
+
+def test_people_hear_of_each_opening_and_each_recovery_once(home, webhook, mail, tmp_path):
+    mail.is_down = True
+    sample.write(sample.generate(ORG), tmp_path / "first")
+    result = run(home, tmp_path / "first", as_of=MORNING.isoformat())
+    assert "Warning: open alert: Service_Agent" in result.err
+    (body,) = webhook.bodies
+    assert "Likely cause:\naction Look_Up_Order (" in body
+    assert body.count("stdm session ") == 3
+    assert query(home, "select status from fct_incidents") == [{"status": "open"}]
+
+    mail.is_down = False
+    (tmp_path / "empty.csv").touch()
+    as_of = ("--as-of", MORNING.isoformat())
+    assert stdm(home, "run", tmp_path / "empty.csv", *as_of).status == 3
+    with mock.patch("stdm.warehouse.build.build", fail_before_publishing):
+        assert stdm(home, "run", *as_of).status == 1
+
+    home.warehouse.unlink()
+    later = replace(ORG, days=3, end=MORNING + timedelta(days=2))
+    sample.write(sample.generate(later), tmp_path / "second")
+    run(home, tmp_path / "second", as_of=later.end.isoformat())
+    subjects = [webhook.titles[0].removeprefix("Alert: "), "blocked run", "failed run"]
+    expected = [f"{news}: {subject}" for news in ("Alert", "Resolved") for subject in subjects]
+    assert webhook.titles == mail.titles == expected
+    assert query(home, "select status from fct_incidents") == [{"status": "resolved"}] * 3
+    replayed = stdm(home, "alerts", "backtest", "--format", "json").json()
+    assert [each["cause"].split()[:2] for each in replayed] == [["action", "Look_Up_Order"]]
