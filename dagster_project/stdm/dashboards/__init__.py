@@ -1,0 +1,1 @@
+"""Ways to look at the marts. `boards` defines the dashboards; each BI tool has a translator."""
