@@ -1,0 +1,1 @@
+"""Copies of the published marts: in PostgreSQL, and as files."""

@@ -1,0 +1,56 @@
+"""Keeping one schema of a PostgreSQL database equal to the marts.
+
+This module is all that a home without PostgreSQL imports.
+"""
+
+import logging
+import os
+
+from stdm import stored
+from stdm.errors import StdmError
+from stdm.lake.store import Lake
+from stdm.wording import count
+
+log = logging.getLogger(__name__)
+
+VARIABLE = "STDM_POSTGRES_URL"
+_NOT_ERASED = "PostgreSQL still holds what `stdm forget` erased here"
+
+
+class _Reached(stored.Document):
+    """The last erasure that PostgreSQL is known to have. None if it never had any row."""
+
+    forgotten_revision: int | None = None
+
+
+def url() -> str:
+    return os.environ.get(VARIABLE, "").strip()
+
+
+def publish(lake: Lake) -> int | None:
+    """Bring PostgreSQL up to the published warehouse. Gives the rows sent, if there is a URL."""
+    home, revision = lake.home, lake.manifest.forgotten_revision
+    path = home.state / "postgres.json"
+    owes_erasure = stored.load_or_new(path, _Reached).forgotten_revision not in (None, revision)
+    if not url():
+        if owes_erasure:
+            log.warning(
+                "Warning: %s. Set %s and use `stdm run`. If that copy is gone, delete %s.",
+                *(_NOT_ERASED, VARIABLE, path),
+            )
+        return None
+
+    from stdm.publishing.postgres import sync
+
+    try:
+        row_count = sync.sync(home, url(), origin=next(iter(lake.manifest.batches), ""))
+    except StdmError as error:
+        left = _NOT_ERASED if owes_erasure else "PostgreSQL is as it was"
+        raise StdmError(
+            f"{error}\n{home.warehouse.name} was published. {left}; the next `stdm run` that "
+            "reaches it catches up."
+        ) from None
+    stored.save(path, _Reached(forgotten_revision=revision))
+    schema = home.settings.postgres.schema
+    log.info("Published to PostgreSQL, schema %s: %s sent", schema, count(row_count, "row"))
+    return row_count

@@ -1,0 +1,111 @@
+"""Sending the rows that changed, in one transaction."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from stdm import duck
+from stdm.errors import StdmError
+from stdm.home import Home
+from stdm.publishing.postgres import columns, connection, ledger
+from stdm.publishing.postgres.ledger import Held
+from stdm.publishing.postgres.shaping import Target
+from stdm.publishing.tables import Table, tables
+from stdm.warehouse import changes, reader
+
+_ALL = "true"
+_BLOCK_BYTES = 1 << 20
+
+
+def sync(home: Home, url: str, origin: str) -> int:
+    """Gives the number of rows sent. The caller holds the home's lock."""
+    schema = home.settings.postgres.schema
+    with reader.marts(home) as con, connection.transaction(url) as pg:
+        con.execute(f"set memory_limit = '{home.settings.memory_mb}MB'")
+        record, theirs = ledger.open_schema(pg, schema, origin)
+        wanted = {table.name: table for table in tables(con)}
+        if taken := sorted(theirs & wanted.keys()):
+            raise StdmError(
+                f"The PostgreSQL schema {schema} already has {', '.join(taken)}, which stdm did "
+                "not create. Rename that, or choose another [postgres] schema in stdm.toml."
+            )
+        for name in record.tables.keys() - wanted.keys():
+            Target(pg, schema, name).drop()
+            del record.tables[name]
+        source = _Source(con, changes.since(con, record.token), home.scratch / "postgres.csv")
+        row_count = 0
+        for name, table in wanted.items():
+            target = Target(pg, schema, name)
+            if name not in record.tables:
+                target.create()
+            row_count += source.update(table, target, record.tables.setdefault(name, Held()))
+        record.token = source.changes.token
+        ledger.save(pg, schema, record)
+    return row_count
+
+
+@dataclass(frozen=True)
+class _Source:
+    con: duck.Connection
+    changes: changes.Changes
+    spool: Path
+
+    def update(self, table: Table, target: Target, held: Held) -> int:
+        had = set(held.types)
+        is_reshaped = bool(target.reshape(table, held))
+        target.describe(table, held)
+        date_column = self.changes.date_columns.get(table.name)
+        if date_column:
+            condition, held.digests = self._changed_dates(date_column), {}
+        else:
+            condition = self._changed_content(table, held)
+        if is_reshaped or self.changes.dates is None:
+            condition = _ALL
+        if condition is None:
+            return 0
+        # Not TRUNCATE, which would lock readers out until the commit.
+        target.pg.execute(f"delete from {target.sql} where {condition}")
+        row_count = self._copy(table, target, condition)
+        # An index is built much faster after its rows than along with them.
+        added = held.types.keys() - had
+        target.index(sorted(added & {date_column, "session_id", _delivery_column(table)}))
+        if condition == _ALL:
+            target.pg.execute(f"analyze {target.sql}")
+        return row_count
+
+    def _changed_dates(self, column: str) -> str:
+        name = duck.identifier(column)
+        dates = ", ".join(f"date '{day}'" for day in self.changes.dates or ())
+        return f"{name} is null" + (f" or {name} in ({dates})" if dates else "")
+
+    def _changed_content(self, table: Table, held: Held) -> str | None:
+        """A table that is built whole is sent if it differs. A log is compared by delivery."""
+        key = _delivery_column(table)
+        row = f"row({', '.join(column.sql for column in table.columns)})::varchar"
+        query = f"select ({key or 0})::varchar, sum(hash({row}))::varchar from {table.sql}"
+        before, held.digests = held.digests, dict(self.con.sql(f"{query} group by 1").fetchall())
+        differing = {part for part, _ in before.items() ^ held.digests.items()}
+        if not differing:
+            return None
+        return f"{key} in ({', '.join(map(duck.literal, differing))})" if key else _ALL
+
+    def _copy(self, table: Table, target: Target, condition: str) -> int:
+        cells = ", ".join(map(columns.written, table.columns))
+        names = ", ".join(column.sql for column in table.columns)
+        # Quoted, a cell cannot be taken for NULL or for the mark that ends the data.
+        row_count = duck.scalar(
+            self.con,
+            f"copy (select {cells} from {table.sql} where {condition}) "
+            f"to {duck.literal(self.spool)} (format csv, header false, force_quote *)",
+        )
+        with (
+            self.spool.open("rb") as file,
+            target.pg.cursor().copy(f"copy {target.sql} ({names}) from stdin (format csv)") as copy,
+        ):
+            while block := file.read(_BLOCK_BYTES):
+                copy.write(block)
+        self.spool.unlink()
+        return int(row_count)
+
+
+def _delivery_column(table: Table) -> str | None:
+    return "delivery" if table.name in ("log_checks", "log_deliveries") else None

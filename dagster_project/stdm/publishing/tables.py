@@ -1,0 +1,55 @@
+"""What there is to copy: every table and view of the warehouse's default schema."""
+
+from dataclasses import dataclass
+
+from stdm import duck
+
+_HERE = "database_name = current_database() and schema_name = current_schema()"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    comment: str | None
+
+    @property
+    def sql(self) -> str:
+        return duck.identifier(self.name)
+
+    @property
+    def is_nested(self) -> bool:
+        return self.type.endswith("]") or self.type.startswith(("STRUCT", "MAP", "UNION"))
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    comment: str | None
+    columns: tuple[Column, ...]
+
+    @property
+    def sql(self) -> str:
+        return duck.identifier(self.name)
+
+
+def tables(con: duck.Connection) -> list[Table]:
+    found = con.execute(f"""
+        with relations as (
+            select table_name, comment from duckdb_tables() where {_HERE}
+            union all
+            select view_name, comment from duckdb_views() where {_HERE}
+        )
+        select
+            table_name,
+            relations.comment,
+            list([column_name, data_type, columns.comment] order by column_index)
+        from relations
+        inner join (from duckdb_columns() where {_HERE}) as columns using (table_name)
+        group by all
+        order by table_name
+    """).fetchall()
+    return [
+        Table(name, comment, tuple(Column(*column) for column in columns))
+        for name, comment, columns in found
+    ]
