@@ -44,9 +44,56 @@
 
 {# NULL where the map lacks the key. #}
 {% macro map_value(map, key) -%}
-    {{ adapter.dispatch('map_value', 'stdm')(map, quoted(key)) }}
+    {{ map_value_at(map, quoted(key)) }}
+{%- endmacro %}
+
+{% macro map_value_at(map, key_expression) -%}
+    {{ adapter.dispatch('map_value', 'stdm')(map, key_expression) }}
 {%- endmacro %}
 
 {% macro duckdb__map_value(map, key) -%}
     map_extract_value({{ map }}, {{ key }})
+{%- endmacro %}
+
+
+{# The keys whose values differ between two maps, or that only one has. A NULL map is empty. #}
+{% macro differing_keys(first, second) -%}
+    {{ adapter.dispatch('differing_keys', 'stdm')(first, second) }}
+{%- endmacro %}
+
+{% macro duckdb__differing_keys(first, second) -%}
+    list_filter(
+        {{ joined_lists(['map_keys(' ~ first ~ ')', 'map_keys(' ~ second ~ ')']) }},
+        lambda k: {{ map_value_at(first, 'k') }} is distinct from {{ map_value_at(second, 'k') }}
+    )
+{%- endmacro %}
+
+
+{# The distinct items of several lists. A NULL list is empty, and a NULL item is left out. #}
+{% macro joined_lists(lists) -%}
+    {{ adapter.dispatch('joined_lists', 'stdm')(lists) }}
+{%- endmacro %}
+
+{% macro duckdb__joined_lists(lists) -%}
+    list_distinct(list_concat({{ lists | join(', ') }}))
+{%- endmacro %}
+
+
+{# How often a list holds an item. 0 for a NULL list. #}
+{% macro occurrences(list, item) -%}
+    {{ adapter.dispatch('occurrences', 'stdm')(list, item) }}
+{%- endmacro %}
+
+{% macro duckdb__occurrences(list, item) -%}
+    coalesce(len(list_filter({{ list }}, lambda i: i = {{ item }})), 0)
+{%- endmacro %}
+
+
+{# A select that repeats each row of a relation for each item of a list, as the column `item`. #}
+{% macro exploded(relation, list, item) -%}
+    {{ adapter.dispatch('exploded', 'stdm')(relation, list, item) }}
+{%- endmacro %}
+
+{% macro duckdb__exploded(relation, list, item) -%}
+    select *, unnest({{ list }}) as {{ item }} from {{ relation }}
 {%- endmacro %}

@@ -31,6 +31,11 @@
                 and ({{ is_touched_date(date_column) }} or {{ date_column }} is null)
             {%- endif %}
         {%- endset %}
+        {% if meta.get('by_date_where') %}
+            {#- These rows are judged against their whole date, so any unit of it can change them. #}
+            {% set by_date = meta.by_date_where ~ ' and ' ~ is_touched_date(date_column) %}
+            {{ return('((' ~ condition ~ ') or (' ~ by_date ~ '))') }}
+        {% endif %}
         {{ return(condition) }}
     {% endif %}
     {{ return('true') }}

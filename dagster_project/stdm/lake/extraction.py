@@ -38,6 +38,51 @@ def _verdict(name: str, description: str) -> Derived:
     return Derived(name, "VARCHAR", "output", f"{name}_of(output)", description)
 
 
+def _hashes(moment: str) -> Derived:
+    return Derived(
+        f"hashes_{moment}",
+        "MAP(VARCHAR, VARCHAR)",
+        f"variables_{moment}",
+        f"variable_hashes(variables_{moment})",
+        f"A keyed hash of each variable that has a value {moment} the step, by name.",
+    )
+
+
+def _tools(fate: str) -> Derived:
+    return Derived(
+        f"tools_{fate}",
+        "VARCHAR[]",
+        "attributes",
+        f"try_cast(tool_attribute(attributes, '$.tools_{fate}') as varchar[])",
+        f"The tools {fate} in a trace's model call.",
+    )
+
+
+_TOOL_USE = (
+    Derived(
+        "node",
+        "VARCHAR",
+        "attributes",
+        "tool_attribute(attributes, '$.node') ->> '$'",
+        "The topic or router that made a trace's model call.",
+    ),
+    *map(_tools, ("offered", "withheld", "called")),
+    Derived(
+        "planner_tools_offered",
+        "VARCHAR[]",
+        "input",
+        "planner_tools(input, '$.tools[*]')",
+        "The tools in the older planner's prompt.",
+    ),
+    Derived(
+        "planner_tools_called",
+        "VARCHAR[]",
+        "output",
+        "planner_tools(output, '$.toolInvocations[*]')",
+        "The tools that the older planner's model called.",
+    ),
+)
+
 _BY_TABLE = {
     "sessions": (_promoted("variables"),),
     "steps": (
@@ -66,6 +111,23 @@ _BY_TABLE = {
         _verdict("adherence", "The output's verdict on instruction adherence, in lower case."),
         _verdict("task_resolution", "The output's verdict on task resolution, in lower case."),
         _verdict("groundedness", "The output's verdict on groundedness, in lower case."),
+        _hashes("before"),
+        _hashes("after"),
+        Derived(
+            "input_hash",
+            "VARCHAR",
+            "input",
+            "if(is_action(step_type), input_hash_of(input), null)",
+            "A keyed hash of an action's arguments, where the payload has their values.",
+        ),
+        Derived(
+            "has_failure_flag",
+            "BOOLEAN",
+            "output",
+            "if(is_action(step_type), denies_success(output), null)",
+            "Whether an action's output holds `success: false`, whatever its status.",
+        ),
+        *_TOOL_USE,
     ),
     "content_categories": (
         Derived(

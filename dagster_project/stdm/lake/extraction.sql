@@ -112,3 +112,40 @@ create macro promoted(variables) as case when len(promoted_names()) > 0 then try
     for entry in map_entries(plain(variables)::json::map(varchar, varchar))
     if lower(entry.key) in promoted_names()
 ])) end;
+
+-- Tells equal values from different ones. Without the home's key, guessing cannot reverse it.
+create macro keyed_hash(cell) as left(md5(hash_key() || cell), 12);
+
+create macro members(document) as map_entries(document::json::map(varchar, varchar));
+
+-- A variable with an empty value is left out, so that clearing one and removing it read alike.
+create macro variable_hashes(variables) as case when starts_with(variables, '{') then
+    try(map_from_entries([
+        {key: entry.key, value: keyed_hash(entry.value)}
+        for entry in members(plain(variables))
+        if entry.value not in ('', 'NOT_SET', '[]', '{}')
+        and not regexp_matches(entry.key, '^(AgentScriptInternal_|__.*__$|\$System\.)')
+    ]))
+end;
+
+create macro is_action(step_type) as step_type in ('ACTION_STEP', 'FunctionStep');
+
+-- One format lists only the arguments' names. Those are the same in every call, so it has no hash.
+create macro input_hash_of(payload) as case when contains(payload, 'actionInput') then
+    try(keyed_hash(to_json(list_sort(members(plain(payload) -> '$.actionInput')))))
+end;
+
+create macro denies_success(payload) as
+    regexp_matches(plain(payload), '(?i)["''](is_?)?success(__c)?\\*["'']\s*:[\s\\"'']*false\b');
+
+create macro tool_attribute(attributes, path) as
+    case when contains(attributes, '"tools_') then try(attributes -> path) end;
+
+-- Only the older planner lists its tools. Its first key tells it without reading a long prompt.
+create macro planner_tools(payload, path) as
+    case when regexp_matches(payload, '^\{\s*("|&quot;)historyEntryType') then try([
+        coalesce(tool ->> '$.function.name', case
+            when json_type(tool) = 'VARCHAR' then tool ->> '$'
+        end)
+        for tool in json_extract(plain(payload), path)
+    ]) end;

@@ -24,6 +24,7 @@ exchanges as (
         max(session_id) as session_id,
         count(*) as message_count,
         count(*) filter (where sender = 'USER') as user_message_count,
+        bool_and(is_trace) as is_trace,
         min(sent_at) as first_sent_at,
         min(ended_at) filter (where sender = 'USER') as asked_at
     from messages
@@ -54,6 +55,7 @@ select
     exchanges.asked_at,
     {{ elapsed_ms('exchanges.asked_at', 'replies.started_at') }} as ttfr_ms,
     {{ elapsed_ms('exchanges.asked_at', 'replies.ended_at') }} as ttlt_ms,
+    exchanges.is_trace,
     exchanges.unit_id
 from exchanges
 left join replies

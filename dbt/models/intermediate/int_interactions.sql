@@ -21,6 +21,7 @@ select
     coalesce(topics.is_draft, false) as is_draft,
     interactions.started_at,
     interactions.ended_at,
+    interactions.is_trace,
     interactions.unit_id
 from interactions
 left join topics on interactions.versioned_topic = topics.versioned_topic

@@ -14,18 +14,22 @@ participants as (select * from {{ ref('int_session_participants') }}),
 
 -- The tables left out add no id: they know their session only through one of these.
 sightings as (
-    select 'sessions' as seen_in, session_id, started_at as seen_at, false as is_draft from sessions
+    select 'sessions' as seen_in, session_id, started_at as seen_at, false as is_draft, is_trace
+    from sessions
     union all
-    select 'participants' as seen_in, session_id, started_at as seen_at, is_draft from participants
+    select 'participants' as seen_in, session_id, started_at as seen_at, is_draft, null as is_trace
+    from participants
     union all
-    select 'interactions' as seen_in, session_id, started_at as seen_at, is_draft
+    select 'interactions' as seen_in, session_id, started_at as seen_at, is_draft, is_trace
     from {{ ref('int_interactions') }}
     union all
-    select 'messages' as seen_in, session_id, first_sent_at as seen_at, false as is_draft
+    select 'messages' as seen_in, session_id, first_sent_at as seen_at, false as is_draft, is_trace
     from {{ ref('int_interaction_messages') }}
     {% for name, time in optional_tables.items() %}
         union all
-        select '{{ name }}' as seen_in, session_id, {{ time }} as seen_at, false as is_draft
+        select
+            '{{ name }}' as seen_in, session_id, {{ time }} as seen_at,
+            false as is_draft, null as is_trace
         from {{ source('lake', name) }}
     {% endfor %}
 ),
@@ -35,6 +39,8 @@ seen as (
         session_id,
         min(seen_at) as first_seen_at,
         bool_or(is_draft) as is_draft,
+        -- One row from the org makes it the org's session, though a trace of it was loaded too.
+        coalesce(bool_and(is_trace), false) as is_trace,
         bool_or(seen_in = 'requests') as has_requests,
         bool_or(seen_in = 'usage') as has_usage
     from sightings
@@ -44,11 +50,14 @@ seen as (
 
 select
     seen.session_id,
+    case when seen.is_trace then 'trace' else 'stdm' end as source,
     participants.agent_name,
     participants.agent_version,
     participants.agent_type,
     sessions.channel,
-    seen.is_draft or coalesce({{ matches('sessions.channel', test_channels) }}, false) as is_test,
+    seen.is_trace
+    or seen.is_draft
+    or coalesce({{ matches('sessions.channel', test_channels) }}, false) as is_test,
     sessions.voice_call_id is not null
     or coalesce({{ matches('sessions.channel', '(?i)voice|pstn') }}, false) as is_voice,
     participants.user_id,

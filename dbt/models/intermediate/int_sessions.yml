@@ -65,6 +65,26 @@ unit_tests:
         - {session_id: early, started_at: "2026-10-05 10:00:01", has_session_row: false}
         - {session_id: undated, started_at: null, has_session_row: false}
 
+  - name: session_known_only_from_traces_is_test_traffic
+    model: int_sessions
+    given:
+      - input: ref('stg_sessions')
+        rows: [{session_id: traced, is_trace: true}, {session_id: both, is_trace: true}]
+      - {input: ref('int_session_participants'), rows: []}
+      - input: ref('int_interactions')
+        rows: [{session_id: both, is_trace: true, is_draft: false}]
+      - input: ref('int_interaction_messages')
+        rows: [{session_id: both, is_trace: false}]
+      - {input: "source('lake', 'requests')", rows: [{session_id: traced}]}
+      - {input: "source('lake', 'usage')", rows: [{session_id: metered}]}
+      - {input: "source('lake', 'moments')", rows: []}
+      - {input: "source('lake', 'tag_associations')", rows: []}
+    expect:
+      rows:
+        - {session_id: traced, source: trace, is_test: true}
+        - {session_id: both, source: stdm, is_test: false}
+        - {session_id: metered, source: stdm, is_test: false}
+
   - name: optional_table_alone_makes_a_session
     model: int_sessions
     given:

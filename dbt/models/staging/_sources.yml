@@ -226,6 +226,26 @@ sources:
       description: The output's verdict on task resolution, in lower case.
     - name: groundedness
       description: The output's verdict on groundedness, in lower case.
+    - name: hashes_before
+      description: A keyed hash of each variable that has a value before the step, by name.
+    - name: hashes_after
+      description: A keyed hash of each variable that has a value after the step, by name.
+    - name: input_hash
+      description: A keyed hash of an action's arguments, where the payload has their values.
+    - name: has_failure_flag
+      description: 'Whether an action''s output holds `success: false`, whatever its status.'
+    - name: node
+      description: The topic or router that made a trace's model call.
+    - name: tools_offered
+      description: The tools offered in a trace's model call.
+    - name: tools_withheld
+      description: The tools withheld in a trace's model call.
+    - name: tools_called
+      description: The tools called in a trace's model call.
+    - name: planner_tools_offered
+      description: The tools in the older planner's prompt.
+    - name: planner_tools_called
+      description: The tools that the older planner's model called.
     - name: session_id
       description: The row's session, its own or its parent's. NULL while that is unknown.
     - name: unit_id

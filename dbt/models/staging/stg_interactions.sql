@@ -6,5 +6,6 @@ select
     topic as versioned_topic,
     {{ known_time('started_at') }} as started_at,
     {{ known_time('ended_at') }} as ended_at,
+    coalesce(data_source = 'trace', false) as is_trace,
     unit_id
 from {{ source('lake', 'interactions') }}

@@ -33,6 +33,12 @@ steps as (
         adherence,
         task_resolution,
         groundedness,
+        hashes_before, hashes_after, input_hash, has_failure_flag,
+        node,
+        coalesce(tools_offered, planner_tools_offered) as tools_offered,
+        tools_withheld,
+        coalesce(tools_called, planner_tools_called) as tools_called,
+        coalesce(data_source = 'trace', false) as is_trace,
         request_id,
         generation_id,
         unit_id
@@ -70,6 +76,9 @@ select
     case when can_rate then adherence end as adherence,
     case when can_rate then task_resolution end as task_resolution,
     case when can_rate then groundedness end as groundedness,
+    hashes_before, hashes_after, input_hash, has_failure_flag,
+    node, tools_offered, tools_withheld, tools_called,
+    is_trace,
     request_id,
     generation_id,
     unit_id

@@ -107,7 +107,7 @@ joined as (
 
 select
     session_id,
-    cast('stdm' as varchar) as source,
+    source,
     agent_name, agent_version, agent_type, channel, is_test, user_id, messaging_session_id,
     started_at,
     {{ reporting_date('started_at') }} as session_date,

@@ -14,7 +14,7 @@ models:
         description: The session's id.
       - name: source
         description: >-
-          Where the session came from: `stdm` for session tracing.
+          Where the session came from: `stdm` for session tracing, `trace` for trace files alone.
       - name: agent_name
         description: '{{ doc("agent_name") }}'
       - name: agent_version
