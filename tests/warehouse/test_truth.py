@@ -8,11 +8,20 @@ from datetime import datetime
 import pytest
 
 from stdm.home import Home
-from stdm.sample import Recipe, SessionTruth, TurnTruth, generate, write
+from stdm.sample import Fault, Recipe, SessionTruth, TurnTruth, generate, write
+from stdm.troubleshoot.findings_advice import ADVICE
 from tests.dealing import END
-from tests.support import files_holding, query, run, shared
+from tests.support import ROOT, files_holding, query, run, shared
 
-RECIPE = Recipe(sessions_per_day=500, days=11, end=END, seed=7, prompt_bytes=200, with_audit=True)
+RECIPE = Recipe(
+    sessions_per_day=500,
+    days=11,
+    end=END,
+    seed=7,
+    prompt_bytes=200,
+    with_audit=True,
+    fault_rate=0.04,
+)
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +95,31 @@ def test_aggregates_hold_each_utc_day_of_turns(built, org, aggregate):
         turn.started_at.date() for turn in turns
     )
     assert sum(row["failed"] for row in found) == sum(turn.error_count > 0 for turn in turns)
+
+
+def sessions_with_findings(home, finding="%"):
+    found = query(home, f"select session_id from fct_findings where finding like '{finding}'")
+    return {row["session_id"] for row in found}
+
+
+@pytest.mark.parametrize("fault", Fault)
+def test_each_finding_catches_every_session_with_its_fault(built, org, fault):
+    faulty = {each.plan.id for each in org if fault in each.truth.faults}
+    assert len(faulty) >= 5
+    assert faulty <= sessions_with_findings(built, fault)
+
+
+def test_under_one_in_a_hundred_healthy_sessions_has_a_finding(built, org):
+    healthy = {each.plan.id for each in org if not each.truth.faults}
+    assert len(healthy) > 4000
+    assert len(healthy & sessions_with_findings(built)) < len(healthy) / 100
+
+
+def test_every_rule_has_advice_and_a_place_in_the_docs(built):
+    rules = {row["finding"] for row in query(built, "select distinct finding from fct_findings")}
+    page = (ROOT / "docs" / "findings.md").read_text(encoding="utf-8")
+    assert rules == set(ADVICE) == set(Fault)
+    assert not [rule for rule in rules if f"| `{rule}` |" not in page]
 
 
 def test_no_text_leaves_the_lake(built, org):

@@ -2,11 +2,13 @@
 
 `traffic` decides when sessions start, and `sessions` and `turns` plan what happens in each.
 From one plan, `tracing` renders the rows and `truth` states what the warehouse must make of them.
+`faults` plans the sessions that go wrong on purpose.
 `audit` adds the model calls, usage and scores, where the recipe asks for them.
 """
 
 from stdm.sample.conversations import Conversation, generate
 from stdm.sample.files import Format, write, write_table
+from stdm.sample.plan import Fault
 from stdm.sample.recipe import SMALL_RECIPE, Incident, Recipe, Release, demo_recipe
 from stdm.sample.truth import SessionTruth, Truth, TurnTruth
 from stdm.sample.values import NOT_SET, Row
@@ -15,6 +17,7 @@ __all__ = [
     "NOT_SET",
     "SMALL_RECIPE",
     "Conversation",
+    "Fault",
     "Format",
     "Incident",
     "Recipe",

@@ -4,8 +4,8 @@ from typing import Any
 
 import msgspec
 
-from stdm.sample.org import Action, Dialect
-from stdm.sample.plan import Failure, Step
+from stdm.sample.org import Action, Dialect, Topic
+from stdm.sample.plan import Fault, Step
 from stdm.sample.values import NOT_SET
 
 Payloads = tuple[str, str]
@@ -52,9 +52,10 @@ def reasoning(
     )
 
 
-def action(dialect: Dialect, action: Action, value: str, failure: Failure | None) -> Payloads:
+def action(dialect: Dialect, action: Action, value: str, step: Step) -> Payloads:
+    failure = step.failure
     error = failure.message if failure and failure.is_in_payload else None
-    arguments = {action.argument: value}
+    arguments = {} if step.fault is Fault.MISSING_INPUT else {action.argument: value}
     if dialect is Dialect.DOTTED:
         return (
             compact({"mgr.tool.argument_keys": list(arguments)}),
@@ -62,11 +63,19 @@ def action(dialect: Dialect, action: Action, value: str, failure: Failure | None
         )
     request = {"actionName": action.name, "actionInput": arguments}
     result: dict[str, Any] = {"errors": [{"message": error}]} if error else {"result": value}
+    if step.fault is Fault.HIDDEN_FAILURE:
+        result = {"success": False}
     if dialect is Dialect.COMPACT:
         status = {"__action_execution_status__": "error" if error else "success"}
         return compact(request), compact({**request, "actionResponse": status | result})
     entry = "ACTION_ERROR_RESPONSE" if error else "ACTION_SUCCESS_RESPONSE"
     return _indented(request), _indented({"historyEntryType": entry, **result})
+
+
+def withholding(topic: Topic) -> str:
+    """A model call's attributes, as a trace gives them, when the topic's last action is denied."""
+    *offered, withheld = (action.name for action in topic.actions)
+    return compact({"node": topic.name, "tools_offered": offered, "tools_withheld": [withheld]})
 
 
 def screening(question: str, topic: str) -> Payloads:

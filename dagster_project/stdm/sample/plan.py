@@ -19,6 +19,27 @@ class Quirk(Enum):
     GUIDE_STEP_TYPES = auto()
 
 
+class Fault(StrEnum):
+    """What can be planted in a session. Each is named as the finding that must catch it."""
+
+    TOPIC_LOOP = auto()
+    TOPIC_BOUNCING = auto()
+    MANY_TURNS = auto()
+    REPEATED_ACTION = auto()
+    MISSING_INPUT = auto()
+    HIDDEN_FAILURE = auto()
+    VARIABLE_CLEARED = auto()
+    VARIABLE_OVERWRITTEN = auto()
+    UNUSED_ACTION = auto()
+    WITHHELD_ACTION = auto()
+    ROUTER_ANSWERED = auto()
+    UNANSWERED_TURN = auto()
+    UNGROUNDED_REPLY = auto()
+    LOW_ADHERENCE = auto()
+    SLOW_STEP = auto()
+    OVERSIZED_PROMPT = auto()
+
+
 class Work(StrEnum):
     """What a step does."""
 
@@ -55,6 +76,8 @@ class Step:
     """The variables that it changes."""
     request_id: str | None = None
     generation_id: str | None = None
+    fault: Fault | None = None
+    """A planted fault that shows only in its payloads."""
 
 
 @dataclass(slots=True)
@@ -77,6 +100,8 @@ class Turn:
     wait_ms: int | None = None
     """How long the user waited for the reply to begin. None if they did not ask, or none came."""
     is_keyless: bool = False
+    fault: Fault | None = None
+    """The planted fault that this turn shows or completes."""
     messages: list[Message] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
 

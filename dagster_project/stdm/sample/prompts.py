@@ -60,6 +60,12 @@ def passages(rng: Random, prompt_bytes: int) -> str:
 
 
 @cache
+def whole_articles() -> str:
+    """What a retriever with no limit returns: some 80 KB."""
+    return " ".join(_knowledge_base()[:650])
+
+
+@cache
 def _knowledge_base() -> list[str]:
     rng = Random("knowledge base")
     return [_sentence(rng) for _ in range(5_000)]

@@ -59,11 +59,15 @@ class Recipe:
     releases: tuple[Release, ...] = ()
     with_audit: bool = False
     """Adds the audit, usage and score tables, and changes no row of the other five."""
+    fault_rate: float = 0.0
+    """The share of sessions that act out one `Fault`. It changes no row of the others."""
 
     def __post_init__(self) -> None:
         _require_aware(self.end)
         if min(self.sessions_per_day, self.days, self.prompt_bytes) < 0:
             raise ValueError("sessions_per_day, days and prompt_bytes cannot be negative.")
+        if not 0 <= self.fault_rate <= 1:
+            raise ValueError("fault_rate is a share, from 0 to 1.")
 
     @property
     def start(self) -> datetime:
@@ -87,6 +91,7 @@ def demo_recipe(now: datetime) -> Recipe:
         ),
         releases=(Release("Service_Agent", ago(15)),),
         with_audit=True,
+        fault_rate=0.03,
     )
 
 

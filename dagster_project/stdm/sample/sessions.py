@@ -3,9 +3,9 @@
 from functools import cache
 from random import Random
 
-from stdm.sample import speech
+from stdm.sample import faults, speech
 from stdm.sample.org import AGENTS, Agent
-from stdm.sample.plan import Close, Quirk, Session
+from stdm.sample.plan import Close, Fault, Quirk, Session
 from stdm.sample.recipe import Recipe
 from stdm.sample.traffic import Arrival
 from stdm.sample.turns import plan_turn, plan_welcome
@@ -38,8 +38,12 @@ _ID_LEAD, _THINKING = Latency(800, 3_000), Latency(18_000, 90_000)
 def plan_session(recipe: Recipe, arrival: Arrival) -> Session:
     """The session as far as it has got by the recipe's end."""
     rng = Random(arrival.seed)
-    session = _open(rng, recipe, arrival.at)
-    if rng.random() >= _EMPTY_RATE:
+    fault = faults.draw(arrival.seed, recipe.fault_rate)
+    session = _open(rng, recipe, arrival.at, fault)
+    if fault:
+        _go_wrong(rng, session, fault)
+        session.close = _close(rng, session)
+    elif rng.random() >= _EMPTY_RATE:
         _converse(rng, recipe, session)
         session.close = _close(rng, session)
 
@@ -51,8 +55,10 @@ def plan_session(recipe: Recipe, arrival: Arrival) -> Session:
     return session
 
 
-def _open(rng: Random, recipe: Recipe, at: int) -> Session:
+def _open(rng: Random, recipe: Recipe, at: int, fault: Fault | None) -> Session:
     [agent] = rng.choices(list(AGENTS.values()), [agent.share for agent in AGENTS.values()])
+    if fault:
+        agent = faults.host(fault)
     channel = rng.choice(agent.channels)
     is_voice = channel in ("Voice", "PSTN")
     version, planner_id = _live_version(recipe, agent, at)
@@ -114,6 +120,16 @@ def _converse(rng: Random, recipe: Recipe, session: Session) -> None:
             [topic] = rng.choices(agent.topics, [topic.share for topic in agent.topics])
         at += speech.LONGEST_UTTERANCE_MS + _THINKING.draw(rng)
         session.turns.append(plan_turn(rng, session, topic, at, recipe.incidents))
+        at = session.turns[-1].end
+
+
+def _go_wrong(rng: Random, session: Session, fault: Fault) -> None:
+    at = session.start
+    topics = faults.topics(rng, session.agent, fault)
+    for number, topic in enumerate(topics, start=1):
+        at += speech.LONGEST_UTTERANCE_MS + _THINKING.draw(rng)
+        shown = fault if number == len(topics) else None
+        session.turns.append(faults.plan_turn(rng, session, topic, at, shown))
         at = session.turns[-1].end
 
 

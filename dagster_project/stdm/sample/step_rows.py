@@ -7,7 +7,7 @@ from random import Random
 from stdm.sample import payloads, prompts
 from stdm.sample.blanks import blank_row
 from stdm.sample.org import Action, Topic
-from stdm.sample.plan import Quirk, Session, Step, Turn, Work
+from stdm.sample.plan import Fault, Quirk, Session, Step, Turn, Work
 from stdm.sample.values import NOT_SET, Row, record_id, response_id, to_time
 
 _TYPES = {
@@ -72,7 +72,10 @@ class StepRenderer:
             for step in turn.steps:
                 name = self._name(step, turn.topic)
                 given, produced = self._payloads(step, name, turn.topic, context, answer)
-                yield self._row(step, interaction_id, name, given, produced)
+                row = self._row(step, interaction_id, name, given, produced)
+                if step.fault is Fault.WITHHELD_ACTION:
+                    row["attributes"] = payloads.withholding(turn.topic)
+                yield row
         self.history.append({"role": "assistant", "content": answer})
 
     def _row(self, step: Step, interaction_id: str, name: str, given: str, produced: str) -> Row:
@@ -123,6 +126,8 @@ class StepRenderer:
     ) -> payloads.Payloads:
         match step.work:
             case Work.REASONING:
+                if step.fault is Fault.OVERSIZED_PROMPT:
+                    context = prompts.whole_articles()
                 system = prompts.instructions(topic, self.prompt_bytes) + "\n" + context
                 chat = [{"role": "system", "content": system}, *self.history]
                 tools = [action.name for action in topic.actions]
@@ -130,7 +135,7 @@ class StepRenderer:
                 return payloads.reasoning(self.dialect, name, chat, tools, calls, said)
             case Work.ACTION if step.action:
                 value = self.session.customer[step.action.argument]
-                return payloads.action(self.dialect, step.action, value, step.failure)
+                return payloads.action(self.dialect, step.action, value, step)
             case Work.SCREENING:
                 return payloads.screening(self.history[-1]["content"], topic.name)
             case Work.ADHERENCE:

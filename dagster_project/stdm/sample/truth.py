@@ -3,12 +3,13 @@
 It is read from the plan and never from the rows, so it shares no mistake with the models.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
 from stdm.sample.audit import Audit
 from stdm.sample.audit.scores import Scorer, Scores
-from stdm.sample.plan import Quirk, Session, Turn
+from stdm.sample.plan import Fault, Quirk, Session, Turn
 from stdm.sample.values import DAY_MS, to_ms, to_time
 
 
@@ -56,6 +57,8 @@ class TurnTruth:
 class Truth:
     session: SessionTruth
     turns: tuple[TurnTruth, ...]
+    faults: frozenset[Fault]
+    """The findings that it must get: what was planted, and what went wrong by chance."""
 
 
 def truth_of(session: Session, audit: Audit | None, now: datetime) -> Truth:
@@ -86,7 +89,23 @@ def truth_of(session: Session, audit: Audit | None, now: datetime) -> Truth:
         llm_call_count=len(calls) if calls else None,
         total_tokens=sum(call.total_tokens for call in calls) if calls else None,
     )
-    return Truth(summary, turns)
+    return Truth(summary, turns, frozenset(_faults(session, is_ended)))
+
+
+def _faults(session: Session, is_ended: bool) -> Iterator[Fault]:
+    for turn in session.turns:
+        if turn.is_keyless or turn.topic is None:
+            continue
+        if turn.fault and turn.fault is not Fault.UNANSWERED_TURN:
+            yield turn.fault
+        # The last turn of an open session may yet be answered, for all that its rows show.
+        if turn.wait_ms is None and (is_ended or turn is not session.turns[-1]):
+            yield Fault.UNANSWERED_TURN
+        verdicts = {step.verdict for step in turn.steps}
+        if "LOW" in verdicts:
+            yield Fault.LOW_ADHERENCE
+        if "UNGROUNDED" in verdicts:
+            yield Fault.UNGROUNDED_REPLY
 
 
 def _outcome(is_escalated: bool, is_engaged: bool, scores: Scores) -> str | None:

@@ -32,10 +32,10 @@ def plan_turn(
     rng: Random, session: Session, topic: Topic, at: int, incidents: tuple[Incident, ...]
 ) -> Turn:
     """A turn whose user finishes asking at `at`."""
-    return _TurnPlanner(rng, session, topic, at, incidents).plan()
+    return TurnPlanner(rng, session, topic, at, incidents).plan()
 
 
-class _TurnPlanner:
+class TurnPlanner:
     """Acts a turn out against a clock."""
 
     def __init__(
@@ -47,9 +47,16 @@ class _TurnPlanner:
         self.turn = Turn(uuid4(rng), topic, at, at, is_keyless=is_keyless)
 
     def plan(self) -> Turn:
-        rng, turn = self.rng, self.turn
+        turn = self.turn
         self._ask()
         self._route()
+        self._answer()
+        ends = [step.end for step in turn.steps] + [message.end for message in turn.messages]
+        turn.end = max(ends) + self.rng.randrange(2, 15)
+        return turn
+
+    def _answer(self) -> None:
+        rng = self.rng
         reasoning = self._step(Work.REASONING)
         if rng.random() < _UNANSWERED_RATE:
             if rng.random() < 0.5:
@@ -62,9 +69,6 @@ class _TurnPlanner:
                 self._step(Work.REASONING)
             self._reply(has_failed)
             self._check()
-        ends = [step.end for step in turn.steps] + [message.end for message in turn.messages]
-        turn.end = max(ends) + rng.randrange(2, 15)
-        return turn
 
     def _ask(self) -> None:
         rng, session = self.rng, self.session
