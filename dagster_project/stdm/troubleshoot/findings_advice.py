@@ -4,7 +4,7 @@ ADVICE: dict[str, str] = {
     "topic_loop": "Find the two transitions that undo each other, and put a condition on one.",
     "topic_bouncing": "Make the topics' descriptions disjoint: say in each what the other is for.",
     "many_turns": "Read where the talk stalls. Ask for all inputs at once, or hand over sooner.",
-    "repeated_action": "Keep the result in a variable, and offer the action only while it is empty.",
+    "repeated_action": "Store the result, and offer the action only while that variable is empty.",
     "missing_input": "Bind the input to a variable, and offer the action only once that is set.",
     "hidden_failure": "Have the action raise an error, or branch on its flag before replying.",
     "variable_cleared": "Check whether a transition or an empty action output resets it.",

@@ -1,14 +1,10 @@
 """Which sessions are on each side of a comparison."""
 
-import calendar
-import re
 from dataclasses import dataclass
-from datetime import date
 
 from stdm import duck
 from stdm.errors import UsageError
-
-Period = tuple[date, date]
+from stdm.troubleshoot.periods import Period, parse_period
 
 
 @dataclass(frozen=True)
@@ -59,7 +55,7 @@ def choose(
     con: duck.Connection, names: tuple[str, str] | None, agent: str | None, includes_tests: bool
 ) -> Sides:
     """Sides from what a user typed. With no names, the agent's last two versions."""
-    periods = [_period(name) for name in names or ()]
+    periods = [parse_period(name) for name in names or ()]
     if periods and periods[0] and periods[1]:
         if periods[0][0] <= periods[1][1] and periods[1][0] <= periods[0][1]:
             raise UsageError("The two periods overlap, so they would share sessions.")
@@ -91,26 +87,3 @@ def choose(
         raise UsageError(f"{problem}. {listed or 'There is no live traffic: try --test'}.")
     before, after = names or versions[fitting[0]][-2:]
     return Sides(before, after, fitting[0], includes_tests)
-
-
-def _period(text: str) -> Period | None:
-    """A month, a day, or FIRST..LAST of either. None for what does not start like a date."""
-    if not re.match(r"\d{4}-\d\d", text):
-        return None
-    first, _, last = text.partition("..")
-    try:
-        period = _span(first)[0], _span(last or first)[1]
-    except ValueError:
-        raise UsageError(
-            f"Write {text} as 2026-11, 2026-11-03 or 2026-11-01..2026-11-07."
-        ) from None
-    if period[0] > period[1]:
-        raise UsageError(f"The period {text} ends before it starts.")
-    return period
-
-
-def _span(text: str) -> Period:
-    if len(text) > len("2026-11"):
-        return date.fromisoformat(text), date.fromisoformat(text)
-    first = date.fromisoformat(f"{text}-01")
-    return first, first.replace(day=calendar.monthrange(first.year, first.month)[1])

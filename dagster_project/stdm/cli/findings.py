@@ -1,0 +1,89 @@
+"""`stdm findings`."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from stdm.cli.console import say
+from stdm.cli.options import DEFAULT_HOME, FormatOption, HomeOption
+from stdm.cli.output import Format, print_records, print_rows
+from stdm.errors import UsageError
+
+if TYPE_CHECKING:
+    from stdm.troubleshoot.findings import Recurrence
+
+_MOST_ROWS, _SUBJECT_WIDTH = 25, 48
+
+
+def findings(
+    agent: Annotated[str | None, typer.Option(help="The agent's API name.")] = None,
+    version: Annotated[str | None, typer.Option(help="The agent's version, such as v3.")] = None,
+    topic: Annotated[str | None, typer.Option(help="The topic of the turn.")] = None,
+    period: Annotated[
+        str | None, typer.Option(help="2026-11, 2026-11-03 or 2026-11-01..2026-11-07.")
+    ] = None,
+    error: Annotated[
+        str | None, typer.Option(help="Errors with this text, and their sessions' findings.")
+    ] = None,
+    test: Annotated[bool, typer.Option("--test", help="Count test traffic too.")] = False,
+    output: FormatOption = Format.TABLE,
+    home: HomeOption = DEFAULT_HOME,
+) -> None:
+    """List the faults and errors that recur, by how many sessions they affect."""
+    from stdm.home import Home
+    from stdm.troubleshoot.findings import Filters, Recurrence, has_sessions, recurring
+    from stdm.troubleshoot.periods import parse_period
+    from stdm.warehouse import reader
+
+    days = parse_period(period) if period else None
+    if period and not days:
+        raise UsageError(f"Write {period} as 2026-11, 2026-11-03 or 2026-11-01..2026-11-07.")
+    filters = Filters(agent, version, topic, days, error, test)
+    with reader.marts(Home.at(home)) as con:
+        if not has_sessions(con, filters):
+            filters = replace(filters, includes_tests=True)
+            is_all_tests = has_sessions(con, filters)
+            say("These sessions are all test traffic." if is_all_tests else "No session matches.")
+        found = recurring(con, filters)
+    if output is Format.TABLE:
+        _show(found)
+    elif output is Format.JSON:
+        print_rows(Recurrence._fields, found, output)
+    else:
+        rows = (
+            f._asdict() | {"example_session_ids": " ".join(f.example_session_ids)} for f in found
+        )
+        print_records(Recurrence._fields, rows, output)
+
+
+def _show(found: list["Recurrence"]) -> None:
+    if not found:
+        say("No findings.")
+        return
+    shown = found[:_MOST_ROWS]
+    rows = (
+        (
+            f.finding,
+            _cut(f.subject),
+            f.session_count,
+            f.trend,
+            f.first_seen,
+            f.example_session_ids[0],
+        )
+        for f in shown
+    )
+    print_rows(
+        ["finding", "about", "sessions", "trend", "first seen", "example"], rows, Format.TABLE
+    )
+    print()
+    print_rows(
+        ["finding", "what to try"], {f.finding: f.advice for f in shown}.items(), Format.TABLE
+    )
+    if len(found) > len(shown):
+        say(f"\nThese are the first {len(shown)} of {len(found):,}. --format csv prints them all.")
+
+
+def _cut(subject: str | None) -> str | None:
+    is_long = subject is not None and len(subject) > _SUBJECT_WIDTH
+    return f"{subject:.{_SUBJECT_WIDTH - 1}}…" if is_long else subject
