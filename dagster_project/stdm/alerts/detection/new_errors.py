@@ -3,7 +3,6 @@
 import numpy as np
 
 from stdm.alerts.detection.baseline import HISTORY_DAYS
-from stdm.alerts.detection.chance import surprise
 from stdm.alerts.detection.detector import BAR, Verdict
 from stdm.alerts.detection.series import DAY, Floats, Series
 from stdm.alerts.detection.spans import LEAST_CALM_SIZE, Marks
@@ -25,8 +24,8 @@ def check(sessions: Floats, turns: Series, first_day: int) -> Verdict | None:
             continue
         rows = slice(first, buckets.on_days(day, day + _NEW_DAYS - 1).stop)
         met, exposed = sessions[rows].cumsum(), np.maximum(turns.size[rows].cumsum(), 1)
-        # A pattern can be old and rare: allow that it was due once in the history.
-        is_unlikely = surprise(met, exposed / turns.size[past].sum()) > BAR - 1
+        # It could be old and rare: score the chance that all its sightings fall this late.
+        is_unlikely = 2 * met * np.log1p(turns.size[past].sum() / exposed) > BAR**2
         spread = np.flatnonzero(
             is_unlikely & (met >= np.maximum(_LEAST_SESSIONS, _LEAST_SHARE * exposed))
         )

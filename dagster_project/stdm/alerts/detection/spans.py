@@ -7,7 +7,7 @@ import numpy as np
 from stdm.alerts.detection.series import HOUR, Buckets, Flags, Floats
 from stdm.alerts.episode import State
 
-QUIET = 6 * HOUR
+QUIET = 12 * HOUR
 LEAST_CALM_SIZE = 20
 
 
