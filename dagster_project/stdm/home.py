@@ -73,6 +73,14 @@ class Home:
         return self.root / "data-docs"
 
     @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
+    def monthly_reports(self) -> Path:
+        return self.root / "reports"
+
+    @property
     def logs(self) -> Path:
         return self.root / "logs"
 
@@ -95,6 +103,8 @@ class Home:
             self.logs,
             self.dbt,
             self.data_docs,
+            self.report,
+            self.monthly_reports,
             self.warehouse,
             self.settings_file,
         }
