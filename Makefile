@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: demo test lint test-up test-wheel generate
+.PHONY: demo test lint test-up test-postgres test-wheel generate
 
 demo: | $(UV)
 	$(RUN) stdm demo
@@ -20,6 +20,13 @@ lint: | $(UV)
 
 test-up: | $(UV)
 	$(RUN) pytest tests/servers/test_up.py
+
+# Starts a throwaway cluster. Installs Debian's PostgreSQL if there is none.
+test-postgres: SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+test-postgres: | $(UV)
+	ls /usr/lib/postgresql/*/bin/initdb 2>/dev/null || command -v initdb || { $(SUDO) apt-get update \
+		&& $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes postgresql; }
+	$(RUN) pytest tests/servers/test_postgres*.py
 
 # Installs the built wheel with pip, away from the checkout, and runs the demo there.
 test-wheel: | $(UV)

@@ -15,12 +15,14 @@ from stdm import duck, heartbeat, last_run, narration
 from stdm.alerts import receivers, watch
 from stdm.alerts.incident import Trouble
 from stdm.alerts.watch import Watch
+from stdm.dashboards import report
 from stdm.errors import DataRefusedError, StdmError
 from stdm.freshness import freshness
 from stdm.home import Home
 from stdm.lake import admission, forgetting, intake, pulling, upkeep
 from stdm.lake.manifest import Delivery, Status, Verdict
 from stdm.lake.store import Lake
+from stdm.publishing import postgres
 from stdm.quality import data_docs
 from stdm.quality.guard import guard
 from stdm.warehouse import build
@@ -178,6 +180,14 @@ class Run:
             # The files that this replaces stay until the next run, for readers that have them open.
             if upkeep.compact(con, self.lake):
                 self.lake.commit()
+
+    def refresh_report(self) -> Path:
+        with self._stage("writing the report"):
+            return report.refresh(self.home)
+
+    def publish_to_postgres(self) -> int | None:
+        with self._stage("publishing to PostgreSQL"):
+            return None if receivers.is_demo(self.home) else postgres.publish(self.lake)
 
     def finish(self) -> int:
         """Gives the number of alert messages delivered."""

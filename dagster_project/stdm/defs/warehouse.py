@@ -132,9 +132,31 @@ def assets(keys: Keys, project: Project) -> list[dg.AssetsDefinition]:
         keys.run(context).tidy()
 
     @dg.asset(
+        key=keys.asset("report"),
+        deps=[published, incidents.key, upkeep],
+        group_name="published",
+        description="The home's report.html: the dashboards as one offline file.",
+        required_resource_keys={keys.resource},
+    )
+    def report(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
+        return dg.MaterializeResult(metadata={"path": str(keys.run(context).refresh_report())})
+
+    @dg.asset(
+        key=keys.asset("postgres"),
+        # After the upkeep and the report, which an outage must not hold up.
+        deps=[published, upkeep, report],
+        group_name="published",
+        kinds={"postgres"},
+        description="The marts in PostgreSQL, if STDM_POSTGRES_URL is set.",
+        required_resource_keys={keys.resource},
+    )
+    def postgres(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
+        return dg.MaterializeResult(metadata={"rows_sent": keys.run(context).publish_to_postgres()})
+
+    @dg.asset(
         key=keys.asset("notify"),
         # Last, so that a recovery is announced only by a run that got this far.
-        deps=[incidents.key, upkeep],
+        deps=[incidents.key, postgres, upkeep],
         group_name="published",
         description="Sends the alerts that are due. Fails the run if data was refused.",
         required_resource_keys={keys.resource},
@@ -142,4 +164,4 @@ def assets(keys: Keys, project: Project) -> list[dg.AssetsDefinition]:
     def notify(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
         return dg.MaterializeResult(metadata={"delivered": keys.run(context).finish()})
 
-    return [build_and_publish, upkeep, notify]
+    return [build_and_publish, upkeep, report, postgres, notify]

@@ -54,6 +54,7 @@ class _Source:
         is_reshaped = bool(target.reshape(table, held))
         target.describe(table, held)
         date_column = self.changes.date_columns.get(table.name)
+        condition: str | None
         if date_column:
             condition, held.digests = self._changed_dates(date_column), {}
         else:

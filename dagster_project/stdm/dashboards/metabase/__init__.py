@@ -1,0 +1,1 @@
+"""The dashboards in a team's Metabase, put there through its API."""
