@@ -112,7 +112,8 @@ def _spread(series: Series, past: Ints, deviations: Floats) -> float:
         return max(abs(_quantile(series.value[past], 0.5)) / 100, 1e-9)
     # Overdispersion counts once it is more than chance would show in this many buckets.
     kept = deviations[np.abs(deviations) <= 3 * max(spread, 1)]
-    spread = math.sqrt(kept @ kept / len(kept)) if len(kept) else spread
+    # Their mean square is steadier than the rank, but slow to accept a lasting shift.
+    spread = max(math.sqrt(kept @ kept / max(len(kept), 1)), spread / 1.5)
     return spread if spread > 1 + 1.5 / math.sqrt(len(deviations)) else 1.0
 
 

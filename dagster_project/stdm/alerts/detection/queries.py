@@ -18,13 +18,6 @@ _FROM_AGGREGATES = {
     "escalation_rate": "escalation_rate, engaged_session_count",
     "traffic": "session_count, 1",
 }
-# A question whose steps have not arrived is not known to be healthy. Welcomes need have no steps,
-# so they count as far as the questions' steps are in; with all in, this is the marts' own rate.
-_KNOWN_TURNS = """(
-    count(*) filter (where step_count > 0)
-    + count(*) filter (where step_count = 0 and not is_user_turn)
-    * coalesce(avg(case when is_user_turn then least(step_count, 1) * 1e0 end), 0)
-)"""
 
 
 @dataclass(frozen=True)
@@ -48,6 +41,8 @@ class Queries:
             return (
                 f"select agent_name, {bucket}, {_FROM_AGGREGATES[metric]} {self.live(table, scope)}"
             )
+        if metric == "error_rate":
+            return self._error_rate(scope, hourly=hourly)
         table, measures = _from_facts(metric, scope)
         bucket = self._hour("started_at") if hourly else _DATES[table]
         return f"select agent_name, {bucket}, {measures} {self.live(table, scope)} group by 1, 2"
@@ -82,6 +77,43 @@ class Queries:
             tests.append(f"step_type = 'ACTION_STEP' and step_name = {literal(scope.action)}")
         return f"from {table} where {' and '.join(tests)}"
 
+    def _error_rate(self, scope: Scope, *, hourly: bool) -> str:
+        """With every step in, this is the marts' own rate.
+
+        A question whose steps have not arrived is not known to be healthy. A welcome need have no
+        steps, so welcomes count as far as the questions' steps are in. Failures that crowd into
+        one session are one user trying again, and shrink the size by Kish's design effect.
+        """
+        table, has_failed, is_asked, has_steps = (
+            ("fct_steps", "is_error", "true", "true")
+            if scope.action
+            else ("fct_turns", "error_count > 0", "is_user_turn", "step_count > 0")
+        )
+        return f"""
+            with counts as (
+                select
+                    agent_name,
+                    {self._hour("started_at") if hourly else _DATES[table]} as bucket,
+                    case when {has_failed} then session_id end as failing_session,
+                    count(*) filter (where {has_failed}) * 1e0 as failed,
+                    count(*) filter (where {has_steps}) as stepped,
+                    count(*) filter (where not {has_steps} and not {is_asked}) as welcomes,
+                    count(*) filter (where {is_asked}) as asked,
+                    count(*) filter (where {is_asked} and {has_steps}) * 1e0 as arrived
+                {self.live(table, scope)}
+                group by 1, 2, 3
+            ),
+            totals as (
+                select
+                    agent_name, bucket, sum(failed) as failed,
+                    sum(stepped) + sum(welcomes) * sum(arrived) / greatest(sum(asked), 1) as known,
+                    sum(failed * failed) / greatest(sum(failed), 1) as crowding
+                from counts
+                group by 1, 2
+            )
+            select agent_name, bucket, failed / nullif(known, 0), known / greatest(crowding / 2, 1)
+            from totals"""
+
     def _hour(self, moment: str) -> str:
         shift = f"interval '{self.zone_minutes}' minute"
         return f"date_trunc('hour', {moment} - {shift}) + {shift}"
@@ -89,10 +121,6 @@ class Queries:
 
 def _from_facts(metric: str, scope: Scope) -> tuple[str, str]:
     match metric:
-        case "error_rate" if scope.action:
-            return "fct_steps", _error_rate("is_error", "count(*)")
-        case "error_rate":
-            return "fct_turns", _error_rate("error_count > 0", _KNOWN_TURNS)
         case "ttfr":
             table, ms = ("fct_steps", "duration_ms") if scope.action else ("fct_turns", "ttfr_ms")
             # The one function here that is DuckDB's own.
@@ -106,11 +134,3 @@ def _from_facts(metric: str, scope: Scope) -> tuple[str, str]:
             return "fct_sessions", f"{escalated} * 1e0 / nullif({engaged}, 0), {engaged}"
         case _:
             return "fct_sessions", "count(*), 1"
-
-
-def _error_rate(has_failed: str, tried: str) -> str:
-    failed = f"count(*) filter (where {has_failed})"
-    sessions = f"count(distinct case when {has_failed} then session_id end)"
-    # One user who tries again and again is not many witnesses: a session weighs two at most.
-    weight = f"least(1, coalesce(2e0 * nullif({sessions}, 0) / nullif({failed}, 0), 1))"
-    return f"{failed} * 1e0 / nullif({tried}, 0), {tried} * {weight}"
