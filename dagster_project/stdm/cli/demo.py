@@ -15,6 +15,12 @@ from stdm.cli.output import Format, print_rows
 from stdm.cli.run import execute
 from stdm.errors import UsageError
 
+_WORTH_TRYING = {
+    "alerts list": "What broke, and why",
+    "findings": "Faults that recur",
+    "sessions --failed": "Conversations to open",
+}
+
 
 def demo(
     home: Annotated[Path, typer.Option(help="Where to make it.")] = DEFAULT_HOME / "demo",
@@ -42,5 +48,7 @@ def demo(
         print()
         print_rows(["headline", "value"], headline.read(con).items(), Format.TABLE)
     at_home = f"--home {shlex.quote(home.as_posix())}"
-    errors = "select error_pattern, count(*) from fct_errors group by 1 order by 2 desc"
-    print(f'\nNext:\n  stdm status {at_home}\n  stdm sql {at_home} "{errors}"')
+    print("\nWorth trying:")
+    for command, purpose in _WORTH_TRYING.items():
+        print(f"  {purpose:<24}stdm {command} {at_home}")
+    print(f"\nOpen the report in a browser:\n  {place.report.as_uri()}")
