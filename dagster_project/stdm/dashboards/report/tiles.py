@@ -5,6 +5,10 @@ from typing import Literal, NamedTuple
 
 from stdm.dashboards.report.reading import View
 from stdm.dashboards.report.units import Unit, written
+from stdm.wording import count
+
+_LEAST_COLOURED = 0.02
+"""A smaller relative move stays grey, or half the page would always be red."""
 
 
 class Reading(NamedTuple):
@@ -36,17 +40,18 @@ class Tile:
         if self.unit in ("count", "usd") and days != days_before:
             # Totals of unequal periods would show growth that is only more days.
             now, before = now / days, before / days_before
-            note, suffix = f"{note} in {days_before} d", "% a day"
+            note, suffix = f"{note} in {count(days_before, 'day')}", "% a day"
         if self.unit == "share":
-            move, suffix = round(100 * (now - before), 1), " pts"
+            # Of the figures as written, so that a reader's subtraction agrees.
+            move, suffix = round(100 * (round(now, 3) - round(before, 3)), 1), " pts"
         elif before:
             move = round(100 * (now / before - 1), 1)
         else:
             return Reading(value, note)
         if not move:
-            return Reading(value, note, "Level")
+            return Reading(value, note, "Unchanged")
         change = f"{'▲' if move > 0 else '▼'} {abs(move):,.1f}{suffix}"
-        if self.better is None:
+        if self.better is None or abs(now - before) < _LEAST_COLOURED * before:
             return Reading(value, note, change)
         is_better = (move > 0) == (self.better == "higher")
         return Reading(value, note, change, "better" if is_better else "worse")

@@ -23,7 +23,7 @@ SECTION = Section(
         ),
         Table(
             "Checks",
-            "Warnings and refusals. stdm status has the present state",
+            "Warnings and refusals. For the present state, run stdm status",
             "checks",
             "Message",
             (Column("Verdict", "verdict", "text"), Column("Last seen", "last_seen", "day")),

@@ -47,7 +47,7 @@ SECTION = Section(
         ),
         Table(
             "Agents",
-            "The busiest",
+            "By sessions",
             "agents",
             "Agent",
             (

@@ -38,7 +38,7 @@ SECTION = Section(
         ),
         Table(
             "Loops and other findings",
-            "stdm findings says what to try for each",
+            "For what to try, run stdm findings",
             "findings",
             "Finding",
             (Column("Sessions", "sessions"), Column("Example session", "session_id", "id")),

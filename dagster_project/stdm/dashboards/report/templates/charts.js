@@ -23,7 +23,7 @@ function trace(figure, series) {
     return { ...common, mode: "lines+markers", line: { color, width: 2 }, marker: { size, opacity: 1, line: { width: 0 } }, cliponaxis: false };
   }
   const bars = { ...common, type: "bar", marker: { color } };
-  if (figure.shape === "bars") return bars;
+  if (figure.shape === "bars") return { ...bars, width: 0.75 * DAY_MS };
   return { ...bars, texttemplate: "%{y:.0f}%", textposition: "outside", cliponaxis: false };
 }
 
@@ -35,12 +35,14 @@ function band(first, last, fill) {
 function timeline({ x, daysBefore, incidents }, width) {
   const numbersByDay = {};
   for (const { first, number } of incidents) (numbersByDay[first] ??= []).push(number);
-  const step = [1, 2, 7, 14, 28].find((days) => x.length / days <= width / 65);
+  // The axis spans a week at least, or one day's bar would fill the chart.
+  const span = Math.max(7, x.length);
+  const step = [1, 2, 7, 14].find((days) => span / days <= width / 65) ?? 28;
   return {
     xaxis: {
       type: "date", tickformat: "%-d %b", hoverformat: "%a %-d %b %Y",
       tickvals: x.filter((_, day) => (day - daysBefore) % step === 0),
-      range: [shifted(x[0], -0.5), shifted(x.at(-1), 0.5)],
+      range: [shifted(x[0], -0.5), shifted(x[0], span - 0.5)],
     },
     shapes: [
       ...(daysBefore ? [band(x[0], x[daysBefore - 1], "before")] : []),
@@ -64,12 +66,12 @@ function draw(plot) {
   const layout = {
     ...byShape,
     width: plot.clientWidth, height: plot.clientHeight,
-    margin: { t: 20, r: 14, b: 24, l: 42 },
+    margin: { t: 20, r: 14, b: 26, l: 42 },
     font: { family: getComputedStyle(plot).fontFamily, size: 11, color: colour("quiet") },
     paper_bgcolor: "transparent", plot_bgcolor: "transparent",
     barmode: "stack", bargap: 0.25, showlegend: false, dragmode: false, hovermode: "x unified",
     hoverlabel: { bgcolor: colour("card"), bordercolor: colour("line"), font: { color: colour("ink") }, namelength: -1 },
-    xaxis: { ...byShape.xaxis, showgrid: false, fixedrange: true, tickangle: 0, spikethickness: -2, spikecolor: colour("grey") },
+    xaxis: { ...byShape.xaxis, showgrid: false, fixedrange: true, tickangle: 0, ticklabelstandoff: 4, spikethickness: -2, spikecolor: colour("grey") },
     yaxis: {
       rangemode: "tozero", fixedrange: true, nticks: 6, automargin: true, ticklabelstandoff: 4,
       tickformat: unit.tick, hoverformat: unit.hover, ticksuffix: unit.suffix,
