@@ -4,7 +4,8 @@ from datetime import timedelta
 import pytest
 
 from stdm.home import Home
-from stdm.warehouse import project, reader
+from stdm.lake.store import Lake
+from stdm.warehouse import passes, project, reader
 from tests.dealing import END, deal, small_org
 from tests.support import SAMPLE_NOW, export, marts, query, run, stdm
 
@@ -72,3 +73,14 @@ def test_new_models_that_fail_a_test_publish_nothing(built_home, models):
     assert "fct_errors" in result.err
     assert "still shows the run of 2026-10-08 06:00 UTC" in result.err
     assert built_home.warehouse.read_bytes() == before
+
+
+def test_a_build_in_several_passes_equals_one_in_a_single_pass(
+    built_home, sample_home, monkeypatch
+):
+    lake = Lake.open(built_home)
+    rows = sum(part.rows for part in lake.manifest.parts)
+    monkeypatch.setattr(passes, "ROWS_PER_MB", 0.8 * rows / built_home.settings.memory_mb)
+    assert len(list(passes.passes(lake, 0))) == 2
+    assert stdm(built_home, "rebuild", "--as-of", SAMPLE_NOW).status == 0
+    assert marts(built_home) == marts(sample_home)

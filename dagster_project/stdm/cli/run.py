@@ -1,5 +1,7 @@
 """`stdm run`, `stdm backfill` and `stdm rebuild`."""
 
+import atexit
+import gc
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -59,12 +61,19 @@ def rebuild(as_of: AsOfOption = None, home: HomeOption = DEFAULT_HOME) -> None:
 
 
 def execute(home: "Home", request: "Request") -> None:
+    # Dagster, dbt and Great Expectations make a million lasting objects. Searching them for
+    # garbage, over and over and once more on exit, would take a quarter of a small run.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+
+    from stdm.alerts import watch
     from stdm.lake.store import Lake
 
-    # A wrong setting or a newer release's home is refused before the slow imports.
-    home.bulk_config()
-    Lake.open(home)
-    home.create()
+    with watch.starting(home):
+        # A wrong setting or a newer release's home is refused before the slow imports.
+        home.bulk_config()
+        Lake.open(home)
+        home.create()
 
     from stdm.defs import launch
 

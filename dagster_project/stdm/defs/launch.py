@@ -4,6 +4,7 @@ import warnings
 
 import dagster as dg
 
+from stdm.alerts import watch
 from stdm.defs import JOB_NAME, definitions
 from stdm.defs.resources import Keys, run_config, run_tags
 from stdm.home import Home
@@ -12,7 +13,8 @@ from stdm.pipeline import Request
 
 def execute(home: Home, request: Request) -> dg.ExecuteInProcessResult:
     warnings.filterwarnings("ignore", category=dg.BetaWarning)
-    job = definitions(home.root).resolve_job_def(JOB_NAME)
+    with watch.starting(home):
+        job = definitions(home.root).resolve_job_def(JOB_NAME)
     quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     config = run_config(Keys(None), request) | quiet
     with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:

@@ -4,11 +4,15 @@ import os
 
 import dagster as dg
 
+from stdm.alerts import watch
 from stdm.defs import definitions
+from stdm.home import Home
 
 
 @dg.definitions
 def defs() -> dg.Definitions:
     # Runs from the asset graph bypass our job. They too must keep the lock in one process.
     one_process = dg.Definitions(executor=dg.in_process_executor)
-    return dg.Definitions.merge(definitions(os.environ["STDM_HOME"]), one_process)
+    home = Home.at(os.environ["STDM_HOME"])
+    with watch.starting(home):
+        return dg.Definitions.merge(definitions(home.root), one_process)

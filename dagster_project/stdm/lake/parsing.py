@@ -76,8 +76,8 @@ def _parse(column: Column, extract: Extract, reading: Reading) -> str:
         return f"parse_text(unescaped({cell}))" if reading.is_escaped else f"parse_text({cell})"
     if keywords := _KEYWORDS.get(column.name):
         spelt, upper = duck.text_list(keywords.split()), duck.text_list(keywords.upper().split())
-        keyword = f"({spelt})[list_position({upper}, upper(trim({cell})))]"
-        return f"coalesce({keyword}, parse_name({cell}))"
+        keyword = f"({spelt})[list_position({upper}, upper(replace({cell}, ' ', '')))]"
+        return f"if({cell} in {spelt}, {cell}, coalesce({keyword}, parse_name({cell})))"
     return f"parse_name({cell})"
 
 
@@ -110,10 +110,16 @@ def _is_data(extract: Extract) -> str:
     """Leaves out blank rows, and the headers in the middle of files that were joined end to end."""
     positions = list(extract.match.positions.values())
     texts = [position for position in positions if position not in extract.typed_times]
-    filled = " ".join(f"when trim(c{position}::varchar) <> '' then true" for position in positions)
+    # A first cell that starts with a visible character settles it without a slow trim.
+    cells = [f"c{position}::varchar" for position in positions]
+    tests = [
+        *(f"{cell} between '!' and '~'" for cell in cells[:1]),
+        *(f"trim({cell}) <> ''" for cell in cells),
+    ]
+    filled = " ".join(f"when {test} then true" for test in tests)
     header = duck.literal(extract.headers[texts[0]]) if texts else "null"
     # Each of the joined files may begin with a byte-order mark.
-    is_header = f"ltrim(c{texts[0]}, chr(65279)) = {header}" if texts else "false"
+    is_header = f"c{texts[0]} in ({header}, chr(65279) || {header})" if texts else "false"
     return f"case when {is_header} then false {filled} else false end"
 
 

@@ -12,15 +12,20 @@ create macro is_caption(cell) as regexp_matches(cell, '(?i)^(sub|grand )?totals?
 
 -- Only a short cell can be a placeholder, so payloads pass without a second look.
 create macro parse_text(cell) as case
-    when strlen(cell) > 12 then cell
+    when strlen(cell) > 12 or cell = 'NOT_SET' then cell
     when is_null_word(trim(cell)) then null
     when upper(trim(cell)) = 'NOT_SET' then 'NOT_SET'
     else cell
 end;
 
+-- Nearly every name is ASCII with no padding, which is far quicker to tell than to trim.
+create macro is_tidy(cell) as
+    cell >= '!' and not suffix(cell, ' ') and strlen(cell) = length(cell) and not contains(cell, '&');
+
 -- No id or label really holds an entity, so these need no evidence from the rest of the file.
 create macro parse_name(cell) as case
     when cell = 'NOT_SET' then cell
+    when strlen(cell) > 7 and is_tidy(cell) then cell
     when contains(cell, '&') then nfc_normalize(trim(unescaped(cell)))
     when strlen(cell) > 12 then nullif(nfc_normalize(trim(cell)), '')
     else nfc_normalize(trim(parse_text(cell)))

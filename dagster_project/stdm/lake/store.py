@@ -18,7 +18,11 @@ from stdm.home import Home
 from stdm.lake import extraction, schema
 from stdm.lake.manifest import ASIDE, Delivery, Manifest, Part, Source, Status
 
-_PARQUET = "format parquet, compression zstd, compression_level 1, row_group_size_bytes '32MB'"
+# A dictionary pays for labels. For ids and text, building one is a quarter of the time to write.
+_PARQUET = (
+    "format parquet, compression zstd, compression_level 1, dictionary_size_limit 1000, "
+    "row_group_size_bytes '32MB'"
+)
 
 
 @dataclass

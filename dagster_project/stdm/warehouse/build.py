@@ -11,6 +11,7 @@ from stdm import atomic, duck
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.store import Lake
 from stdm.warehouse import changes, headline, home_models, logs, reader
+from stdm.warehouse.passes import passes
 from stdm.warehouse.project import NodeResult, Project
 from stdm.warehouse.reader import BUILD_TABLE, Build
 from stdm.warehouse.scope import UNIT_DAYS, Scope
@@ -49,29 +50,27 @@ def build(
         shutil.copyfile(lake.home.warehouse, project.draft)
 
     with project.connect() as con:
-        scope = Scope(con, lake, base.batch if base else 0)
-        if base:
-            now = duck.timestamp(as_of)
-            scope.touch(
-                f"select unit_id from fct_sessions where is_ended <> (times_out_at <= {now})"
-            )
-        if has_forgotten:
-            digests = duck.text_list(d for listed in forgotten.digests.values() for d in listed)
-            scope.touch(
-                f"select unit_id from {UNIT_DAYS} where md5(unit_id) in (select unnest({digests}))"
-            )
-        scope.open(as_of)
-        session_count = scope.session_count()
         relations = home_models.relations(project.manifest)
         home_models.drop(con, set(base.relations if base else ()) - set(relations))
         logs.record(con, lake)
+        stale = [_gone_idle(as_of)] if base else []
+        stale += [_erased(forgotten)] if has_forgotten else []
         # Only the users' incremental models heed this, and they must forget too.
-        results = project.run((*_BUILD, "--full-refresh") if has_forgotten else _BUILD)
-        if any(result.has_failed for result in results):
-            return Draft(results, session_count, previous, reason, None)
+        command = (*_BUILD, "--full-refresh") if has_forgotten else _BUILD
+        con.execute("create temp table recomputed (session_id varchar)")
+        for current in passes(lake, base.batch if base else 0):
+            scope = Scope(con, lake, current)
+            while stale:
+                scope.touch(stale.pop())
+            scope.open(as_of)
+            con.execute(f"insert into recomputed {scope.sessions()}")
+            results = project.run(command if current.is_last else (*_BUILD, *home_models.LEFT_OUT))
+            if any(result.has_failed for result in results):
+                return Draft(results, 0, previous, reason, None)
+            changes.record(con, project.manifest)
+        session_count = duck.scalar(con, "select count(distinct session_id) from recomputed")
         if once_tested:
             once_tested(con)
-        changes.record(con, project.manifest)
         batches = lake.manifest.batches
         record = Build(
             as_of,
@@ -92,6 +91,16 @@ def build(
 
 def publish(project: Project) -> None:
     atomic.replace(project.draft, project.home.warehouse)
+
+
+def _gone_idle(as_of: datetime) -> str:
+    now = duck.timestamp(as_of)
+    return f"select unit_id from fct_sessions where is_ended <> (times_out_at <= {now})"
+
+
+def _erased(forgotten: Forgotten) -> str:
+    digests = duck.text_list(each for listed in forgotten.digests.values() for each in listed)
+    return f"select unit_id from {UNIT_DAYS} where md5(unit_id) in (select unnest({digests}))"
 
 
 def _reason_to_rebuild(project: Project, lake: Lake, previous: Build | None) -> str | None:

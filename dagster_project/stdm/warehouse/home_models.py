@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 _FOLDERS = ("models", "seeds", "tests", "macros")
 _THEIRS = "home"
 
+LEFT_OUT = ("--exclude", *(f"path:{folder}/{_THEIRS}" for folder in _FOLDERS))
+"""dbt's options for a pass that leaves the marts incomplete, and so must not build these."""
+
 
 def assemble(ours: Path, home: Home) -> Path:
     """The project to run: ours, or a copy of it with each of the home's folders inside."""

@@ -33,7 +33,7 @@ def route(con: duck.Connection, lake: Lake, table: Table, old: list[Part], new: 
     """Define `<table>_rows` over these files, and add their sightings. Route parents first."""
     name, key, columns = f"{SCHEMA}.{table.name}", schema.key(table), [*text_free_columns(table)]
     if not old and not new:
-        types = schema.types(table) | {"session_id": "VARCHAR", "unit_id": "VARCHAR"}
+        types = schema.types(table) | {"session_id": "text", "unit_id": "text", "is_new": "bool"}
         nulls = ", ".join(f'null::{sql_type} as "{column}"' for column, sql_type in types.items())
         con.execute(f"create view {name}_rows as select {nulls} where false")
         return

@@ -15,6 +15,7 @@ from stdm.lake import schema
 from stdm.lake.manifest import UNDATED, Part
 from stdm.lake.store import Lake
 from stdm.warehouse import routing
+from stdm.warehouse.passes import Pass
 from stdm.warehouse.routing import SIGHTINGS
 from stdm.warehouse.sources import DATABASE, text_free_columns
 
@@ -32,10 +33,11 @@ _AWAITS = f"""(
 class Scope:
     con: duck.Connection
     lake: Lake
-    built_batch: int
+    current: Pass
 
     def __post_init__(self) -> None:
         self.con.execute(f"""
+            detach database if exists {DATABASE};
             attach ':memory:' as {DATABASE};
             create schema {DATABASE}.run;
             create schema {DATABASE}.lake;
@@ -54,8 +56,8 @@ class Scope:
         self._touch_awaiting()
         new_days = {p.day for t in TABLES.values() if not t.is_lookup for p in self._new[t.name]}
         # A session that crosses midnight is the usual reason to widen, so start wide enough.
-        wanted = {UNDATED} | _with_neighbours(new_days) | self._days_of_units()
-        stored_days = {part.day for part in self.lake.manifest.parts}
+        wanted = {UNDATED, *new_days} | _with_neighbours(new_days) | self._days_of_units()
+        stored_days = {part.day for part in self.current.built}
         window: set[str] = set()
         while not window or (wanted & stored_days) - window:
             window |= wanted
@@ -63,19 +65,21 @@ class Scope:
             wanted = self._days_of_units() | self._days_of_missing_rows(window)
         self._define_sources(as_of)
 
-    def session_count(self) -> int:
-        sessions = f"select unit_id from {SIGHTINGS} where awaits is null intersect from {UNITS}"
-        return int(duck.scalar(self.con, f"select count(*) from ({sessions})"))
+    def sessions(self) -> str:
+        """A query of the sessions among the units."""
+        return f"select unit_id from {SIGHTINGS} where awaits is null intersect from {UNITS}"
+
+    def _built(self, table: Table) -> list[Part]:
+        return [part for part in self.current.built if part.table == table.name]
 
     @cached_property
     def _new(self) -> dict[str, list[Part]]:
         """The files not built yet, and those whose rows a new lookup row gives a new meaning."""
         new: dict[str, list[Part]] = {}
         for table in TABLES.values():
-            parts = self.lake.parts(table)
-            new[table.name] = [part for part in parts if part.batch > self.built_batch]
+            new[table.name] = [part for part in self.current.new if part.table == table.name]
             for link in (link for link in table.lookups if new[link.table]):
-                built = [part for part in parts if part not in new[table.name]]
+                built = [part for part in self._built(table) if part not in new[table.name]]
                 keys = self._ids(TABLES[link.table], routing.target(link), new[link.table])
                 refers = f"{schema.clean(table[link.column])} in ({keys})"
                 new[table.name] += self.lake.holding(self.con, table, built, refers)
@@ -97,7 +101,7 @@ class Scope:
         routing.begin(self.con)
         for table in TABLES.values():
             new = self._new[table.name]
-            others = set(self.lake.parts(table)).difference(new)
+            others = set(self._built(table)).difference(new)
             old = [part for part in others if table.is_lookup or part.day in window]
             routing.route(self.con, self.lake, table, old, new)
         self.touch(f"select unit_id from {SIGHTINGS} where is_new")
@@ -112,22 +116,22 @@ class Scope:
         days = set()
         for name, column in self.con.sql(f"select distinct tbl, target from {missing}").fetchall():
             table = TABLES[name]
-            outside = [part for part in self.lake.parts(table) if part.day not in window]
+            outside = [part for part in self._built(table) if part.day not in window]
             is_sought = f"{_cell(table, column)} in (select id from {missing} and tbl = '{name}')"
             days |= {part.day for part in self.lake.holding(self.con, table, outside, is_sought)}
         return days
 
     def _define_sources(self, as_of: datetime) -> None:
         for table in TABLES.values():
-            columns = dict.fromkeys([*text_free_columns(table), "session_id", "unit_id"])
-            # On a first build every unit is touched, and the join would only cost time.
-            is_whole = table.is_lookup or not self.built_batch
-            self.con.execute(
-                f"create view {DATABASE}.lake.{table.name} as "
-                f"select {', '.join(map(duck.identifier, columns))} "
-                f"from {routing.SCHEMA}.{table.name}_rows "
-                + ("" if is_whole else f"semi join {UNITS} using (unit_id)")
-            )
+            names = dict.fromkeys([*text_free_columns(table), "session_id", "unit_id"])
+            columns, rows = ", ".join(map(duck.identifier, names)), f"{routing.SCHEMA}.{table.name}"
+            # New rows are all touched. Touched old ones are picked out once, not by each model.
+            touched = "true" if table.is_lookup else f"unit_id in (from {UNITS})"
+            self.con.execute(f"""
+                create table {rows}_old as
+                select {columns} from {rows}_rows where is_new is not true and {touched};
+                create view {DATABASE}.lake.{table.name} as
+                select {columns} from {rows}_rows where is_new union all from {rows}_old""")
         days = self._days_of_units()
         self.con.execute(f"""
             delete from {UNIT_DAYS} where unit_id in (from {UNITS});
