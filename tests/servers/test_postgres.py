@@ -154,17 +154,19 @@ def test_a_rebuild_replaces_every_row_and_keeps_views_and_grants(built_home, pg)
 
 
 def test_awkward_values_and_names_arrive_as_they_are(built_home, pg):
-    texts = ["", "\\.", "\\N", 'a,"b"\r\nc', "'); drop table x; --", "<b>é</b>"]
+    texts = ["", "a\n\\.\nb", "\r", "\\.", "\\N", 'a,"b"\r\nc', "'); drop table x; --", "<b>é</b>"]
     edit(built_home, f"""
         create table texts as select unnest({duck.text_list(texts)} || [null]) as "1% ""odd"" name";
         create table kinds as select [1, 2] a, {{'k': 'v'}} b, '\\x00\\xFF'::blob c, 1.50 d,
             'a' || chr(0) e, 'infinity'::double f, interval 2 day g;
+        create table pairs as select *, 1 as one from texts;
         create view seen as select 1 as one;
         comment on table texts is 'it''s 100%';
     """)  # fmt: skip
     publish(built_home)
 
-    assert Counter(text for (text,) in rows(pg, "table stdm.texts")) == Counter([*texts, None])
+    for table in ("texts", "pairs"):
+        assert Counter(row[0] for row in rows(pg, f"table stdm.{table}")) == Counter([*texts, None])
     (kinds,) = rows(pg, "table stdm.kinds")
     assert kinds[:6] == ([1, 2], {"k": "v"}, b"\0\xff", Decimal("1.5"), "a\ufffd", float("inf"))
     assert rows(pg, "table stdm.seen") == [(1,)]

@@ -69,8 +69,9 @@ class _Source:
         # An index is built much faster after its rows than along with them.
         added = held.types.keys() - had
         target.index(sorted(added & {date_column, "session_id", _delivery_column(table)}))
-        if condition == _ALL:
-            target.pg.execute(f"analyze {target.sql}")
+        if date_column and condition == _ALL:
+            # Enough for the next run's plan. Autovacuum sees to the other columns.
+            target.pg.execute(f"analyze {target.sql} ({duck.identifier(date_column)})")
         return row_count
 
     def _changed_dates(self, column: str) -> str:
@@ -92,11 +93,12 @@ class _Source:
     def _copy(self, table: Table, target: Target, condition: str) -> int:
         cells = ", ".join(map(columns.written, table.columns))
         names = ", ".join(column.sql for column in table.columns)
-        # Quoted, a cell cannot be taken for NULL or for the mark that ends the data.
+        # A line of only \. would end the data. Quoting slows COPY, so wider tables go without.
+        quoting = ", force_quote *" if len(table.columns) == 1 else ""
         row_count = duck.scalar(
             self.con,
             f"copy (select {cells} from {table.sql} where {condition}) "
-            f"to {duck.literal(self.spool)} (format csv, header false, force_quote *)",
+            f"to {duck.literal(self.spool)} (format csv, header false{quoting})",
         )
         with (
             self.spool.open("rb") as file,
