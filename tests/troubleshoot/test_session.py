@@ -10,10 +10,11 @@ from stdm import duck
 from stdm.lake import upkeep
 from stdm.lake.store import Lake
 from stdm.sample import NOT_SET, SMALL_RECIPE, generate
+from stdm.troubleshoot.findings_advice import ADVICE
 from stdm.troubleshoot.session import markdown, page, records, terminal
 from stdm.troubleshoot.session.model import Finding, Step, Turn
 from stdm.troubleshoot.session.reading import read
-from tests.support import stdm
+from tests.support import query, stdm
 
 CONVERSATIONS = list(generate(SMALL_RECIPE))
 FAILED = next(c for c in CONVERSATIONS if c.truth.session.error_count)
@@ -167,3 +168,9 @@ def test_troubleshooting_imports_nothing_heavy(sample_home, tmp_path, arguments)
     assert done.returncode == 0
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert not imported & {"dagster", "dbt", "great_expectations", "pandas"}
+
+
+def test_a_session_shows_the_findings_of_the_marts(sample_home):
+    (found,) = query(sample_home, "select session_id, finding from fct_findings order by all limit 1")
+    shown = stdm(sample_home, "session", found["session_id"], "--format", "json").out
+    assert ADVICE[found["finding"]] in json.dumps(json.loads(shown), ensure_ascii=False)

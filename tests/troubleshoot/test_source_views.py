@@ -32,9 +32,6 @@ def org():
     tables = rows_by_table(generate(recipe))
     for at, step in enumerate(s for s in tables["steps"] if s["step_type"] == "ACTION_STEP"):
         step |= {"error": f"Order {at}: required field missing", "step_name": "OrderTracking"}
-    # The guide joins on the bare columns, so it needs an org that quotes this id on both sides.
-    for response in tables["responses"]:
-        response["request_id"] = '"' + response["request_id"].strip('"') + '"'
     return tables
 
 

@@ -58,3 +58,4 @@ class Instance:
                 for file in (self.folder / "history" / "runs").glob(f"{run.run_id}.db*"):
                     with suppress(PermissionError):  # On Windows, the UI may have it open.
                         file.unlink()
+                shutil.rmtree(self.folder / "storage" / run.run_id, ignore_errors=True)

@@ -128,7 +128,9 @@ create macro variable_hashes(variables) as case when starts_with(variables, '{')
     ]))
 end;
 
-create macro is_action(step_type) as step_type in ('ACTION_STEP', 'FunctionStep');
+-- A version of a row can lack the type that another has.
+create macro may_be_action(step_type) as
+    coalesce(step_type, 'NOT_SET') in ('ACTION_STEP', 'FunctionStep', 'NOT_SET');
 
 -- One format lists only the arguments' names. Those are the same in every call, so it has no hash.
 create macro input_hash_of(payload) as case when contains(payload, 'actionInput') then

@@ -87,7 +87,7 @@ def demo_recipe(now: datetime) -> Recipe:
         prompt_bytes=1_200,
         incidents=(
             Incident("Service_Agent", "Look_Up_Order", ago(6), ago(4.5), failure_rate=0.8),
-            Incident("Service_Agent", "Track_Shipment", ago(3), ago(1.5), slowdown=14),
+            Incident("Service_Agent", "Track_Shipment", ago(3), ago(1.5), slowdown=30),
         ),
         releases=(Release("Service_Agent", ago(15)),),
         with_audit=True,

@@ -22,7 +22,7 @@ def rows(session: Session, turn: Turn, calls: list[Call], prompt_bytes: int) -> 
         yield _request(call, prompt=prompt, **shared)
         if step and step.generation_id and not step.failure:
             response = response_id(step.generation_id)
-            yield row("responses", step.end, response_id=response, request_id=call.id)
+            yield row("responses", step.end, response_id=response, request_id=_quoted(call.id))
             yield row(
                 "generations",
                 step.end,

@@ -8,7 +8,7 @@ from stdm import duck
 from stdm.home import Home
 from stdm.lake.store import Lake
 from stdm.troubleshoot.lookup import Lookup, Record
-from stdm.troubleshoot.session import naming, texts
+from stdm.troubleshoot.session import diagnosis, naming, texts
 from stdm.troubleshoot.session.model import Call, Session, Step, Turn
 from stdm.warehouse import reader
 
@@ -41,6 +41,7 @@ def _session(lookup: Lookup, session_id: str, with_prompts: bool) -> Session:
 
     session.turns = [*turns.values(), outside]
     texts.add(lookup, session)
+    diagnosis.add(lookup.con, session)
     if outside == Turn():
         session.turns.pop()
     if lookup.has_dropped_text:
