@@ -16,14 +16,13 @@ select
     is_user_turn,
     error_count,
     ttfr_ms,
-    -- A leading space puts the bands in order where a tool sorts them as text.
     case
-        when ttfr_ms < 1000 then ' 0-1 s'
-        when ttfr_ms < 2000 then ' 1-2 s'
-        when ttfr_ms < 3000 then ' 2-3 s'
-        when ttfr_ms < 4000 then ' 3-4 s'
-        when ttfr_ms < 6000 then ' 4-6 s'
-        when ttfr_ms < 10000 then ' 6-10 s'
+        when ttfr_ms < 1000 then '0-1 s'
+        when ttfr_ms < 2000 then '1-2 s'
+        when ttfr_ms < 3000 then '2-3 s'
+        when ttfr_ms < 4000 then '3-4 s'
+        when ttfr_ms < 6000 then '4-6 s'
+        when ttfr_ms < 10000 then '6-10 s'
         when ttfr_ms < 20000 then '10-20 s'
         when ttfr_ms >= 20000 then '20 s or more'
     end as ttfr_band,

@@ -1,0 +1,1 @@
+"""The dashboards in Apache Superset: a bundle to import, and a server of our own."""

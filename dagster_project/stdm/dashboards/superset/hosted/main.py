@@ -1,0 +1,73 @@
+"""Sets Superset up, imports the bundle and serves. It runs in Superset's environment, not ours.
+
+It writes one line to standard output when it is listening, and ends when standard input does, so
+it cannot outlive `stdm superset` even if that is killed.
+"""
+
+# mypy: disable-error-code="import-not-found, import-untyped"
+
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import flask
+import flask_migrate
+import waitress
+from superset.app import create_app
+
+FOLDER = Path(os.environ["SUPERSET_HOME"])
+
+
+def end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+def upgrade(app: Any) -> None:
+    """Slow even with nothing to do, so it is done once for each release of Superset."""
+    receipt, release = FOLDER / "release", app.config["VERSION_STRING"]
+    if (FOLDER / "superset.db").exists() and receipt.exists() and receipt.read_text() == release:
+        return
+    flask_migrate.upgrade()
+    app.appbuilder.add_permissions(update_perms=True)
+    app.appbuilder.sm.sync_role_definitions()
+    receipt.write_text(release)
+
+
+def administrator(security: Any, name: str) -> Any:
+    password = (FOLDER / "password").read_text(encoding="utf-8").strip()
+    user = security.find_user(name) or security.add_user(
+        name, "stdm", name, f"{name}@localhost", security.find_role("Admin"), password
+    )
+    security.reset_password(user.id, password)
+    return user
+
+
+def import_bundle() -> None:
+    """As assets: Superset's dashboard importer would leave charts and datasets as they were."""
+    # These can be imported only once the app exists.
+    from superset.commands.importers.v1.assets import ImportAssetsCommand
+    from superset.commands.importers.v1.utils import get_contents_from_bundle
+
+    with ZipFile(FOLDER / "bundle.zip") as bundle:
+        ImportAssetsCommand(get_contents_from_bundle(bundle)).run()
+
+
+def main(host: str, port: str, user: str) -> None:
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    to_parent, sys.stdout = sys.stdout, sys.stderr
+    app = create_app()
+    with app.test_request_context():
+        upgrade(app)
+        flask.g.user = administrator(app.appbuilder.sm, user)
+        import_bundle()
+    server = waitress.create_server(app, host=host, port=int(port), threads=6)
+    print("listening", file=to_parent, flush=True)
+    server.run()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,29 @@
+"""Superset's settings. Superset reads this file by its path, in its own environment."""
+
+import hashlib
+import os
+from pathlib import Path
+
+_folder = Path(os.environ["SUPERSET_HOME"])
+
+SECRET_KEY = (_folder / "secret-key").read_text(encoding="utf-8").strip()
+# Browsers share cookies between ports, so two homes would sign each other out.
+SESSION_COOKIE_NAME = f"stdm-{hashlib.sha256(bytes(_folder)).hexdigest()[:8]}"
+FEATURE_FLAGS = {"ESCAPE_MARKDOWN_HTML": True}
+LOG_LEVEL = "WARNING"
+
+# The browser may talk to this server alone. Nothing else stops the tracking pixel.
+TALISMAN_CONFIG = {
+    "content_security_policy": {
+        "default-src": ["'self'"],
+        "base-uri": ["'self'"],
+        "img-src": ["'self'", "blob:", "data:"],
+        "worker-src": ["'self'", "blob:"],
+        "style-src": ["'self'", "'unsafe-inline'"],
+        "script-src": ["'self'", "'strict-dynamic'"],
+        "object-src": ["'none'"],
+    },
+    "content_security_policy_nonce_in": ["script-src"],
+    "force_https": False,
+    "session_cookie_secure": False,
+}

@@ -1,0 +1,113 @@
+"""A board, as a Superset dashboard: its grid, its filters and its colours."""
+
+from typing import Any
+
+from stdm.dashboards.boards import CHARTS, Board, Chart, Filter, Kind
+from stdm.dashboards.boards.datasets import NOTES, SESSIONS
+from stdm.dashboards.superset.identity import uuid_of
+
+Node = dict[str, Any]
+
+_BLUE, _GREEN, _AMBER, _RED, _GREY = "#3B76AF", "#3F9B6D", "#E8A33D", "#C8504A", "#C4C9D0"
+# Series whose colour means something. The others take theirs from the scheme.
+_COLOURS = {
+    _GREEN: ["deflected", "Deflection rate", "admitted"],
+    _AMBER: ["escalated", "Escalation rate"],
+    _RED: ["abandoned", "held", "Error rate", "p99"],
+    _GREY: ["not scored", "(other)", "Other"],
+    _BLUE: ["ambiguous", "Sessions", "Turns", "User turns", "Hours", "p50"],
+    "#7D8793": ["unengaged"],
+    "#7FB2D6": ["p90"],
+    "#E58B4B": ["p95"],
+}
+
+
+def dashboard_file(board: Board) -> Node:
+    return {
+        "uuid": uuid_of("dashboard", board.slug),
+        "slug": slug(board),
+        "dashboard_title": f"Agentforce: {board.title}",
+        "description": board.description,
+        "published": True,
+        "position": _position(board),
+        "metadata": {
+            "native_filter_configuration": [_filter(board, each) for each in board.filters],
+            "cross_filters_enabled": False,
+            "color_scheme": "modernSunset",
+            "label_colors": {name: colour for colour, names in _COLOURS.items() for name in names},
+        },
+    }
+
+
+def slug(board: Board) -> str:
+    return f"stdm-{board.slug}"
+
+
+def _number(chart: Chart) -> int:
+    """Stands for the chart within the bundle. The import puts Superset's own in its place."""
+    return CHARTS.index(chart) + 1
+
+
+def _height(row: tuple[Chart, ...]) -> int:
+    """In units of 8 pixels."""
+    if row[0].dataset == NOTES:
+        return 18
+    return 18 if row[0].kind is Kind.NUMBER else 46
+
+
+def _position(board: Board) -> Node:
+    nodes: Node = {"DASHBOARD_VERSION_KEY": "v2"}
+
+    def add(kind: str, name: str, parents: list[str], **meta: object) -> list[str]:
+        nodes[name] = {"type": kind, "id": name, "parents": parents, "children": [], "meta": meta}
+        if parents:
+            nodes[parents[-1]]["children"].append(name)
+        return [*parents, name]
+
+    grid = add("GRID", "GRID_ID", add("ROOT", "ROOT_ID", []))
+    for place, charts in enumerate(board.rows):
+        row = add("ROW", f"ROW-{place}", grid, background="BACKGROUND_TRANSPARENT")
+        for chart in charts:
+            add(
+                "CHART",
+                f"CHART-{_number(chart)}",
+                row,
+                chartId=_number(chart),
+                uuid=uuid_of("chart", chart.title),
+                sliceName=chart.title,
+                width=chart.width,
+                height=_height(charts),
+            )
+    return nodes
+
+
+def _filter(board: Board, which: Filter) -> Node:
+    untouched = [_number(chart) for chart in board.charts if which not in chart.dataset.filters]
+    common = {
+        "id": f"NATIVE_FILTER-{which.name.lower()}",
+        "type": "NATIVE_FILTER",
+        "name": which.value,
+        "scope": {"rootPath": ["ROOT_ID"], "excluded": untouched},
+        "cascadeParentIds": [],
+        "defaultDataMask": {"extraFormData": {}, "filterState": {}, "ownState": {}},
+    }
+    if which is Filter.DATES:
+        # No default range: one that ends today would be blank on an old export.
+        return common | {"filterType": "filter_time", "targets": [{}], "controlValues": {}}
+    source = {
+        "datasetUuid": uuid_of("dataset", SESSIONS.name),
+        "column": {"name": SESSIONS.filters[which]},
+    }
+    # Live sorts before Test, so an org sees its live traffic, or else its test traffic.
+    starts_set = which is Filter.TRAFFIC
+    return common | {
+        "filterType": "filter_select",
+        "targets": [source],
+        "requiredFirst": starts_set,
+        "controlValues": {
+            "multiSelect": True,
+            "sortAscending": True,
+            "creatable": False,
+            "defaultToFirstItem": starts_set,
+        },
+    }
