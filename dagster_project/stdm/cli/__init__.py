@@ -14,11 +14,14 @@ from stdm.cli import (
     findings,
     forget,
     init,
+    metabase,
+    report,
     run,
     session,
     sessions,
     sql,
     status,
+    superset,
     up,
 )
 from stdm.cli.console import report_to_console, say
@@ -43,6 +46,8 @@ for command in (
     session.session,
     findings.findings,
     compare.compare,
+    report.report,
+    metabase.metabase,
     export.export,
     run.backfill,
     run.rebuild,
@@ -50,6 +55,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(deliveries.app, name="deliveries")
+app.add_typer(superset.app, name="superset")
 app.add_typer(alerts.app, name="alerts")
 
 
