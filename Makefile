@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: demo test lint test-up test-postgres test-wheel generate
+.PHONY: demo test lint test-up test-postgres test-report test-wheel generate chromium
 
 demo: | $(UV)
 	$(RUN) stdm demo
@@ -27,6 +27,15 @@ test-postgres: | $(UV)
 	ls /usr/lib/postgresql/*/bin/initdb 2>/dev/null || command -v initdb || { $(SUDO) apt-get update \
 		&& $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes postgresql; }
 	$(RUN) pytest tests/servers/test_postgres*.py
+
+test-report: chromium | $(UV)
+	$(RUN) pytest tests/servers/test_report.py
+
+# Installs Debian's Chromium if there is none.
+chromium: SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+chromium:
+	command -v chromium || { $(SUDO) apt-get update \
+		&& $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes chromium; }
 
 # Installs the built wheel with pip, away from the checkout, and runs the demo there.
 test-wheel: | $(UV)

@@ -49,7 +49,7 @@ class Tile:
         else:
             return Reading(value, note)
         if not move:
-            return Reading(value, note, "Unchanged")
+            return Reading(value, note, f"±0{suffix}")
         change = f"{'▲' if move > 0 else '▼'} {abs(move):,.1f}{suffix}"
         if self.better is None or abs(now - before) < _LEAST_COLOURED * before:
             return Reading(value, note, change)

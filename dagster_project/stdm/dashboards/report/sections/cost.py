@@ -71,7 +71,7 @@ SECTION = Section(
             "lines",
             "share",
             (
-                Series("High adherence", "adherence_rate"),
+                Series("High adherence", "adherence_rate", "purple"),
                 Series("Grounded", "groundedness_rate", "teal"),
             ),
             if_empty="No reply was rated for adherence or groundedness.",

@@ -16,7 +16,7 @@ function trace(figure, series) {
   const unit = UNITS[figure.unit];
   const y = series.y.map((value) => (value === null ? null : value * unit.scale));
   const color = colour(series.colour);
-  const common = { x: figure.x, y, name: asText(shortened(series.name)) };
+  const common = { x: figure.x, y, hoverinfo: "x+y+name", name: asText(shortened(series.name)) };
   if (figure.shape === "lines") {
     // A day between two gaps has no line, so it needs a dot.
     const size = y.map((_, day) => ((y[day - 1] ?? y[day + 1] ?? null) === null ? 7 : 0));
@@ -24,7 +24,8 @@ function trace(figure, series) {
   }
   const bars = { ...common, type: "bar", marker: { color } };
   if (figure.shape === "bars") return { ...bars, width: 0.75 * DAY_MS };
-  return { ...bars, texttemplate: "%{y:.0f}%", textposition: "outside", cliponaxis: false };
+  const text = y.map((share) => (share > 0 && share < 1 ? asText("<1%") : `${Math.round(share)}%`));
+  return { ...bars, text, textposition: "outside", cliponaxis: false };
 }
 
 function band(first, last, fill) {
@@ -61,8 +62,11 @@ function draw(plot) {
   const traces = figure.series.map((series) => trace(figure, series));
   const byShape = figure.shape === "bands" ? { xaxis: { type: "category" } } : timeline(figure, plot.clientWidth);
   // Left alone, Plotly would count in halves, or put a flat zero in the middle of the axis.
-  const highest = Math.max(...traces.flatMap(({ y }) => y));
+  const values = traces.flatMap(({ y }) => y).filter((value) => value !== null);
+  const [lowest, highest] = [Math.min(...values), Math.max(...values)];
   const isFewCounts = figure.unit === "count" && highest < 5;
+  // Rates that stay near 100% would be one flat line on an axis from zero.
+  const isNearFull = figure.shape === "lines" && figure.unit === "share" && lowest > 60;
   const layout = {
     ...byShape,
     width: plot.clientWidth, height: plot.clientHeight,
@@ -78,12 +82,13 @@ function draw(plot) {
       gridcolor: colour("line"), zerolinecolor: colour("grey"),
       ...(isFewCounts && { tickvals: [0, 1, 2, 3, 4, 6, 8, 10, 15, 20] }),
       ...(highest === 0 && { range: [0, 1] }),
+      ...(isNearFull && { range: [Math.floor((lowest - 1) / 10) * 10, 100] }),
     },
   };
   Plotly.react(plot, traces, layout, { displayModeBar: false });
 }
 
-const drawAll = () => document.querySelectorAll("main .plot").forEach(draw);
+const drawAll = () => document.querySelectorAll("main .chart").forEach(draw);
 
 // A phone fires resize as it scrolls, so only a new width counts.
 let drawnWidth = innerWidth;
