@@ -44,6 +44,10 @@ test-wheel: | $(UV)
 		&& $(PYTHON) -m venv env && env/bin/pip install --quiet $(CURDIR)/dist/*.whl \
 		&& env/bin/stdm demo
 
+# Takes about half an hour and 40 GB of disk. `make bench CASES="small wide"` runs some.
+bench: | $(UV)
+	$(RUN) --group bench python -m benchmarks.speed $(CASES)
+
 # The files that are derived from the catalog, the generator and dbt's descriptions.
 generate: | $(UV)
 	$(RUN) python scripts/dbt_sources.py

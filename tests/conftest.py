@@ -1,4 +1,5 @@
 import itertools
+import os
 import shutil
 
 import pytest
@@ -6,6 +7,10 @@ from filelock import FileLock
 
 from stdm.home import Home
 from tests.support import SAMPLE, deliver, export, run
+
+# A developer's own org, database and alert channels must never hear from a test.
+for name in [name for name in os.environ if name.startswith("STDM_")]:
+    del os.environ[name]
 
 pytest_plugins = ["tests.standin.fixtures"]
 

@@ -4,26 +4,17 @@
     dbt's incremental strategies delete only the keys that the select returns, which would leave
     behind a unit or a date that has lost its last row. There is no full refresh, because the
     sources hold only the touched units: a rebuild starts from an empty warehouse.
+
+    Rows need no sorting: each pass appends a few days, so later runs can skip most of the table.
 #}
 {% materialization replace_touched, default %}
     {% set relation = this.incorporate(type='table') %}
-    {% set meta = config.get('meta') %}
-
-    {# Rows stored in date order are what lets a later run skip the dates that it does not touch. #}
-    {% set rows %}
-        select * from (
-            {{ sql }}
-        ) as model_rows
-        {% if meta.get('date_column') and not meta.get('arrives_by_date') %}
-            order by {{ meta.date_column }}
-        {% endif %}
-    {% endset %}
 
     {{ run_hooks(pre_hooks) }}
 
     {% if load_cached_relation(relation) is none %}
         {% call statement('main') %}
-            create table {{ relation }} as {{ rows }}
+            create table {{ relation }} as {{ sql }}
         {% endcall %}
         {% do persist_docs(relation, model) %}
     {% else %}
@@ -32,7 +23,7 @@
             delete from {{ relation }} where {{ condition }}
         {% endcall %}
         {% call statement('main') %}
-            insert into {{ relation }} {{ rows }}
+            insert into {{ relation }} {{ sql }}
         {% endcall %}
     {% endif %}
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -64,17 +65,28 @@ def forget(
         lake.commit()
         lake.sweep()
     published = reader.published(place)
-    if published and published.forgotten_revision != lake.manifest.forgotten_revision:
-        execute(place, Request(as_of=published.as_of, lands=False))
-    if counts:
-        say("Erased from the lake, the warehouse, held deliveries and rows set aside.")
-        say("stdm cannot reach these copies:")
-        files = (f"the source file {origin}" for origin in origins if not origin.startswith("org:"))
-        for copy in [*files, f"any other export of those days, as in {place.inbox}", *_ELSEWHERE]:
-            say(f"  {copy}")
+    try:
+        if published and published.forgotten_revision != lake.manifest.forgotten_revision:
+            execute(place, Request(as_of=published.as_of, lands=False))
+        if counts:
+            say("Erased from the lake, the warehouse, held deliveries and rows set aside.")
+    finally:
+        if counts:
+            _list_copies(origins, place.inbox)
 
 
-_ELSEWHERE = ("backups of this home, and files exported from it", "the rows in Salesforce")
+def _list_copies(origins: list[str], inbox: Path) -> None:
+    say("stdm cannot reach these copies:")
+    files = (f"the source file {origin}" for origin in origins if not origin.startswith("org:"))
+    for copy in [*files, f"any other export of those days, as in {inbox}", *_ELSEWHERE]:
+        say(f"  {copy}")
+
+
+_ELSEWHERE = (
+    "backups of this home, and files exported from it",
+    "alert messages that named the session",
+    "the rows in Salesforce",
+)
 
 
 def _show(sessions: list[str], counts: dict[str, int]) -> None:

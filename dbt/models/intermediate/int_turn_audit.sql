@@ -1,9 +1,22 @@
 -- One row per turn with a detection or a rating in the audit data.
 with
 
-steps as ({{ touched_rows(ref('fct_steps')) }}),
+-- Most exports have neither table, and then no step or call need be read.
+audited as (
+    select unit_id from {{ ref('int_detections') }}
+    union all
+    select unit_id from {{ source('lake', 'feedback') }}
+),
 
-calls as ({{ touched_rows(ref('fct_llm_calls')) }}),
+steps as (
+    select * from ({{ touched_rows(ref('fct_steps')) }}) as touched
+    where unit_id in (select audited.unit_id from audited)
+),
+
+calls as (
+    select * from ({{ touched_rows(ref('fct_llm_calls')) }}) as touched
+    where unit_id in (select audited.unit_id from audited)
+),
 
 generations as (
     {{ generation_requests() }}

@@ -4,8 +4,6 @@ models:
     config:
       meta:
         date_column: step_date
-        # Steps stream from the lake a day at a time, and are too many to sort for nothing.
-        arrives_by_date: true
     data_tests:
       - grain:
           name: fct_steps_grain

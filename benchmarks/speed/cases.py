@@ -1,0 +1,141 @@
+"""The benchmarks. Each prints its rows of the table in docs/performance.md."""
+
+import shutil
+import tempfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from benchmarks.speed import rivals
+from benchmarks.speed.measuring import Cost, python, row, stdm
+from benchmarks.speed.orgs import Org, morning_after, size
+from stdm import duck
+from stdm.home import Home
+from stdm.warehouse import reader
+
+_IMPORTS = "import dagster, dagster_dbt, dbt.cli.main, great_expectations"
+
+
+@dataclass
+class Bench:
+    data: Path
+    """Where the exports are kept."""
+    work: Path
+    scale: float
+
+    def org(self, sessions_per_day, prompt_bytes):
+        return Org(self.data, round(sessions_per_day * self.scale), prompt_bytes)
+
+    def rival(self, name, folders):
+        with tempfile.TemporaryDirectory(dir=self.work) as out:
+            return python(rivals.__file__, name, out, *folders)
+
+    def load(self, org, days, suffix="csv", home=None):
+        """A whole `stdm run` with default settings, into a new home unless one is given."""
+        home = home or Path(tempfile.mkdtemp(dir=self.work))
+        folders = org.days(days, suffix)
+        return home, stdm(home, "run", *folders, "--as-of", morning_after(days[-1]))
+
+    @cached_property
+    def fixed_cost(self):
+        runs = (self.load(Org(self.data, 100, 12_000), [0])[1] for _ in range(3))
+        return sorted(runs, key=lambda cost: cost.seconds)[1]
+
+    def beyond_fixed(self, cost):
+        return Cost(cost.seconds - self.fixed_cost.seconds, cost.peak_mb)
+
+
+def small(bench):
+    row(
+        "A run on 100 sessions",
+        bench.fixed_cost,
+        "the four imports",
+        python("-c", _IMPORTS, repeat=3),
+        2,
+    )
+
+
+def wide(bench):
+    _five_days(bench, "wide", bench.org(8_000, 12_000), 0.33)
+
+
+def narrow(bench):
+    _five_days(bench, "narrow", bench.org(50_000, 0), 1)
+
+
+def _five_days(bench, shape, org, target):
+    folders = org.days(range(5))
+    home, ours = bench.load(org, range(5))
+    work = f"Five {shape} days, {size(*folders) / 1e9:.1f} GB"
+    row(work, ours, "dlt's load", bench.rival("dlt", folders), target)
+    row(work, ours, "DuckDB's copy", bench.rival("floor", folders))
+    stored = size(home / "lake", home / "warehouse.duckdb")
+    share = stored / size(*folders)
+    print(f"| {work}, on disk | {stored / 1e6:,.0f} MB | | the CSV | {share:.2f} | |")
+    shutil.rmtree(home)
+
+
+def memory(bench):
+    org = bench.org(8_000, 12_000)
+    one, ten = (bench.load(org, range(days))[1] for days in (1, 10))
+    row("Ten wide days", ten, f"one day, in {one.peak_mb:,.0f} MB", one, 10)
+
+
+def formats(bench):
+    org = bench.org(8_000, 12_000)
+    for suffix in ("jsonl", "csv.gz", "parquet"):
+        ours = bench.beyond_fixed(bench.load(org, [0], suffix)[1])
+        floor = bench.rival("floor", org.days([0], suffix))
+        row(f"A wide day as {suffix}, beyond the fixed cost", ours, "DuckDB's copy", floor, 3)
+
+
+def history(bench):
+    for sessions in (2_000, 8_000):
+        org, costs = bench.org(sessions, 200), {}
+        for days in (3, 90):
+            home, _ = bench.load(org, range(90 - days, 90), "parquet")
+            costs[days] = bench.load(org, [90], home=home)[1]
+        row(f"A day of {org.sessions_per_day:,} sessions on 90", costs[90], "on 3", costs[3], 1.25)
+    _reading(home)
+    _erasing(bench, home)
+
+
+def _reading(home):
+    with reader.marts(Home(home)) as con:
+        sessions = duck.scalar(con, "select count(*) from fct_sessions")
+        longest = duck.scalar(con, "select arg_max(session_id, turn_count) from fct_sessions")
+    unit = python("-c", "import duckdb", repeat=9)
+    commands = {
+        "--help": ([], 2.5),
+        "status": ([], 2.5),
+        "sql": (["select sum(turn_count) from agg_agent_daily"], 2.5),
+        "session": ([longest], 8),
+        "findings": ([], 8),
+        "compare": (["2026-07", "2026-08"], 8),
+    }
+    for command, (arguments, target) in commands.items():
+        cost = stdm(home, command, *arguments, repeat=5)
+        row(f"`stdm {command}` on {sessions:,} sessions", cost, "importing DuckDB", unit, target)
+
+
+def _erasing(bench, home):
+    with reader.marts(Home(home)) as con:
+        session = duck.scalar(con, "select arg_max(session_id, turn_count) from fct_sessions")
+    fresh = bench.work / "fresh.duckdb"
+    copy = f"attach '{home}/warehouse.duckdb' as a (read_only); attach '{fresh}' as b; "
+    copy += "copy from database a to b"
+    floor = python("-c", f"import duckdb; duckdb.execute({copy!r})")
+    ours = bench.beyond_fixed(stdm(home, "forget", "--session", session, "--yes"))
+    row("`stdm forget`, beyond the fixed cost", ours, "a fresh copy of the warehouse", floor, 3)
+
+
+def rebuild(bench):
+    home, _ = bench.load(bench.org(8_000, 12_000), range(2))
+    ours = bench.beyond_fixed(stdm(home, "rebuild", "--as-of", morning_after(1)))
+    floor = bench.rival("floor", list((home / "lake").glob("*/????-??-??")))
+    row(
+        "`stdm rebuild` of two wide days, beyond the fixed cost", ours, "copying the lake", floor, 3
+    )
+
+
+CASES = {case.__name__: case for case in (small, wide, narrow, memory, formats, history, rebuild)}
