@@ -14,7 +14,7 @@ from tests.support import shared, stdm
 
 PHONE = {"width": 360, "height": 740}
 UNDRAWN = """() => [...document.querySelectorAll("main .chart")]
-    .filter((plot) => ![...chart.querySelectorAll(".point, .js-line")]
+    .filter((plot) => ![...plot.querySelectorAll(".point, .js-line")]
         .some((mark) => mark.getBoundingClientRect().width > 1))
     .map((plot) => plot.ariaLabel)"""
 OVERFLOWING = """() => [...document.querySelectorAll(".card")]
