@@ -45,7 +45,14 @@ BOARD = Board(
             Chart("Flex Credits by agent", Kind.STACK, SESSIONS, (DATE, AGENT), (_CREDITS,)),
         ),
         (
-            Chart("Trust over time", Kind.LINES, TURNS, (DATE,), (_ADHERENCE, _GROUNDED, _LIKED)),
+            Chart(
+                "Trust over time",
+                Kind.LINES,
+                TURNS,
+                (DATE,),
+                (_ADHERENCE, _GROUNDED, _LIKED),
+                ceiling=1,
+            ),
             Chart(
                 "Use per session",
                 Kind.TABLE,

@@ -95,6 +95,8 @@ class Chart:
     limit: int | None = None
     width: int = GRID_WIDTH // 2
     description: str = ""
+    ceiling: float | None = None
+    """The top of the value axis, for rates that would otherwise push it past 100%."""
 
     @property
     def fields(self) -> tuple[Field, ...]:

@@ -89,8 +89,8 @@ BOARD = Board(
             ),
         ),
         (
-            Chart("Error rate by agent", Kind.LINES, TURNS, (DATE, AGENT), (ERROR_RATE,)),
-            Chart("p95 TTFR by agent", Kind.LINES, TURNS, (DATE, AGENT), (P95_TTFR,)),
+            Chart("Error rate by day", Kind.LINES, TURNS, (DATE,), (ERROR_RATE,)),
+            Chart("p95 TTFR by day", Kind.LINES, TURNS, (DATE,), (P95_TTFR,)),
         ),
     ),
 )

@@ -47,5 +47,9 @@ ERROR_RATE = share("Error rate", "error_count > 0")
 P95_TTFR = percentile("p95 TTFR", 0.95, "ttfr_ms")
 
 ABOUT = Chart(
-    "About this data", Kind.TABLE, NOTES, (Field("Before any filter", "note"),), width=GRID_WIDTH
+    "About this data",
+    Kind.TABLE,
+    NOTES,
+    (Field("Coverage, before any filter", "note"),),
+    width=GRID_WIDTH,
 )

@@ -74,7 +74,7 @@ BOARD = Board(
                 "Loops and other findings",
                 Kind.STACK,
                 FINDINGS,
-                (DATE, _FINDING),
+                (DATE,),
                 (count("Findings"),),
                 width=7,
             ),

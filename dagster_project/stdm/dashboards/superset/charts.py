@@ -15,7 +15,12 @@ _FORMATS = {
     Unit.RATE: ".1%",
     Unit.CHANGE: "+.1%",
 }
-_AXIS_FORMATS = _FORMATS | {Unit.COUNT: "SMART_NUMBER", Unit.SECONDS: ",.2~f", Unit.RATE: ".1~%"}
+_AXIS_FORMATS = _FORMATS | {
+    Unit.COUNT: "SMART_NUMBER",
+    Unit.NUMBER: ",.3~f",
+    Unit.SECONDS: ",.2~f",
+    Unit.RATE: ".1~%",
+}
 _MOST_ROWS = 50_000
 
 
@@ -29,11 +34,16 @@ def chart_file(chart: Chart) -> Params:
     return {
         "uuid": uuid_of("chart", chart.title),
         "dataset_uuid": uuid_of("dataset", chart.dataset.name),
-        "slice_name": chart.title,
+        "slice_name": title(chart),
         "description": chart.description or None,
         "viz_type": params["viz_type"],
         "params": params,
     }
+
+
+def title(chart: Chart) -> str:
+    """Superset cannot put a unit after a number, so a tile has it in its title."""
+    return _heading(chart.measures[0]) if chart.kind is Kind.NUMBER else chart.title
 
 
 def _conditions(chart: Chart) -> list[Params]:
@@ -63,9 +73,7 @@ def _number(chart: Chart) -> Params:
         "viz_type": "big_number_total",
         "metric": _metric(measure),
         "y_axis_format": _FORMATS[measure.unit],
-        "header_font_size": 0.4,
-        "subtitle": "seconds" if measure.unit is Unit.SECONDS else "",
-        "subtitle_font_size": 0.15,
+        "header_font_size": 0.5,
     }
 
 
@@ -79,6 +87,8 @@ def _axes(chart: Chart) -> Params:
         "y_axis_title": _axis_title(measure),
         "y_axis_title_margin": 45,
         "y_axis_title_position": "Left",
+        "y_axis_bounds": [None, chart.ceiling],
+        "truncateYAxis": False,
         "rich_tooltip": True,
     }
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from stdm.dashboards.boards import CHARTS, Board, Chart, Filter, Kind
-from stdm.dashboards.boards.datasets import NOTES, SESSIONS
+from stdm.dashboards.boards.datasets import NOTES, SESSIONS, WEEKS
+from stdm.dashboards.superset.charts import title
 from stdm.dashboards.superset.identity import uuid_of
 
 Node = dict[str, Any]
@@ -15,10 +16,10 @@ _COLOURS = {
     _AMBER: ["escalated", "Escalation rate"],
     _RED: ["abandoned", "held", "Error rate", "p99"],
     _GREY: ["not scored", "(other)", "Other"],
-    _BLUE: ["ambiguous", "Sessions", "Turns", "User turns", "Hours", "p50"],
+    _BLUE: ["ambiguous", "Sessions", "Turns", "User turns", "Findings", "Hours", "p50"],
     "#7D8793": ["unengaged"],
     "#7FB2D6": ["p90"],
-    "#E58B4B": ["p95"],
+    "#E58B4B": ["p95", "p95 TTFR"],
 }
 
 
@@ -29,11 +30,13 @@ def dashboard_file(board: Board) -> Node:
         "dashboard_title": f"Agentforce: {board.title}",
         "description": board.description,
         "published": True,
+        # A badge that counts filters would leave a tile no room for its title.
+        "css": ".filter-counts { display: none !important; }",
         "position": _position(board),
         "metadata": {
             "native_filter_configuration": [_filter(board, each) for each in board.filters],
             "cross_filters_enabled": False,
-            "color_scheme": "modernSunset",
+            "color_scheme": "d3Category10",
             "label_colors": {name: colour for colour, names in _COLOURS.items() for name in names},
         },
     }
@@ -50,9 +53,9 @@ def _number(chart: Chart) -> int:
 
 def _height(row: tuple[Chart, ...]) -> int:
     """In units of 8 pixels."""
-    if row[0].dataset == NOTES:
-        return 18
-    return 18 if row[0].kind is Kind.NUMBER else 46
+    if row[0].kind is Kind.NUMBER:
+        return 16
+    return {NOTES.name: 17, WEEKS.name: 35}.get(row[0].dataset.name, 46)
 
 
 def _position(board: Board) -> Node:
@@ -74,7 +77,7 @@ def _position(board: Board) -> Node:
                 row,
                 chartId=_number(chart),
                 uuid=uuid_of("chart", chart.title),
-                sliceName=chart.title,
+                sliceName=title(chart),
                 width=chart.width,
                 height=_height(charts),
             )

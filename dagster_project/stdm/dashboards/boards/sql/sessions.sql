@@ -12,7 +12,7 @@ select
     is_deflected,
     is_ended,
     turn_count,
-    case when turn_count < 10 then cast(turn_count as varchar) else '10 or more' end as turn_band,
+    case when turn_count < 10 then cast(turn_count as varchar) else '10+' end as turn_band,
     prompt_tokens,
     completion_tokens,
     total_tokens,

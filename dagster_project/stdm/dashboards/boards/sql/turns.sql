@@ -24,7 +24,7 @@ select
         when ttfr_ms < 6000 then '4-6 s'
         when ttfr_ms < 10000 then '6-10 s'
         when ttfr_ms < 20000 then '10-20 s'
-        when ttfr_ms >= 20000 then '20 s or more'
+        when ttfr_ms >= 20000 then '20+ s'
     end as ttfr_band,
     duration_ms,
     wait_llm_ms,

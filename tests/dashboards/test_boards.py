@@ -1,0 +1,106 @@
+import shutil
+
+import duckdb
+import pytest
+
+from scripts import dbt_exposures
+from stdm.dashboards.boards import BOARDS, CHARTS, DATASETS, GRID_WIDTH, Filter
+from stdm.warehouse import reader
+
+CHART = {chart.title: chart for chart in CHARTS}
+
+
+@pytest.fixture(scope="module")
+def marts(sample_home):
+    with reader.marts(sample_home) as con:
+        yield con
+
+
+@pytest.fixture
+def copy(sample_home, tmp_path):
+    """The sample's marts, to change."""
+    with duckdb.connect(shutil.copy(sample_home.warehouse, tmp_path / "copy.duckdb")) as con:
+        yield con
+
+
+def rows(con, title, condition="true"):
+    return con.execute(CHART[title].select(condition)).fetchall()
+
+
+def test_every_chart_has_rows_under_its_labels(marts):
+    for chart in CHARTS:
+        result = marts.sql(chart.select())
+        assert result.columns == [field.label for field in chart.fields]
+        assert result.fetchall(), chart.title
+
+
+def test_rows_fill_the_grid_and_titles_tell_charts_apart():
+    for board in BOARDS:
+        assert {sum(chart.width for chart in row) for row in board.rows} == {GRID_WIDTH}
+        assert all(CHART[chart.title] == chart for chart in board.charts)
+
+
+def test_every_board_of_traffic_has_every_filter(marts):
+    assert [board.slug for board in BOARDS if board.filters != list(Filter)] == ["pipeline"]
+    for dataset in DATASETS:
+        assert set(dataset.filters.values()) <= set(marts.sql(dataset.sql()).columns)
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("Sessions", "sum(session_count)"),
+        ("Engagement rate", "sum(engaged_session_count) / sum(session_count)"),
+        ("Escalation rate", "sum(escalated_session_count) / sum(engaged_session_count)"),
+        ("Deflection rate", "sum(deflected_session_count) / sum(engaged_session_count)"),
+        ("Error rate", "sum(error_turn_count) / sum(turn_count)"),
+        ("Tokens", "sum(total_tokens)"),
+    ],
+)
+def test_tile_agrees_with_the_aggregates(marts, title, expected):
+    [(value,)] = marts.sql(f"select {expected} from agg_agent_daily where not is_test").fetchall()
+
+    assert rows(marts, title, "traffic = 'Live'") == [(pytest.approx(value),)]
+
+
+def test_percentile_is_of_the_filtered_turns(copy):
+    copy.execute("""
+        create or replace table fct_turns as
+        select * replace (waited as ttfr_ms, named as channel)
+        from (from fct_turns limit 1),
+            (values (1000, 'a'), (2000, 'a'), (4000, 'a'), (90000, 'b')) as given (waited, named)
+    """)
+
+    assert rows(copy, "p95 TTFR", "channel = 'a'") == [(pytest.approx(3.8),)]
+
+
+def test_weeks_end_at_the_newest_session_however_old(copy):
+    copy.execute("""
+        create or replace table fct_sessions as
+        select * replace (date '2020-03-20' - to_days(age) as started_at, age > 0 as is_engaged)
+        from (from fct_sessions limit 1), unnest([0, 1, 2, 6, 7, 13, 14]) as ages (age)
+    """)
+
+    sessions, engagement, *_ = rows(copy, "The latest 7 days against the 7 before")
+
+    assert sessions == ("Sessions", 4, 2, 1)
+    assert engagement == ("Engagement rate, percent", 75, 100, -0.25)
+
+
+def test_org_with_only_old_test_traffic_and_no_audit_data_is_told_so(copy):
+    copy.execute("""
+        delete from fct_llm_calls;
+        update fct_sessions set
+            is_test = true, session_date = '2020-03-20', llm_call_count = null, is_deflected = null
+    """)
+
+    [(note,)] = rows(copy, "About this data")
+
+    for words in ("2020-03-20", "Nothing newer", "test traffic", "no audit data", "scored"):
+        assert words in note
+    assert [row[1:] for row in rows(copy, "Tokens by model")] == [("(no audit data)", 0)]
+    assert rows(copy, "Deflection rate") == [(None,)]
+
+
+def test_exposures_are_current():
+    assert dbt_exposures.PATH.read_text(encoding="utf-8") == dbt_exposures.render()

@@ -1,0 +1,263 @@
+"""The real Superset on the demo's org, seen through Chromium. The tests share one server."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from datetime import UTC, datetime
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from stdm import sample
+from stdm.dashboards.boards import BOARDS, CHARTS, Kind
+from stdm.dashboards.superset.charts import title
+from stdm.dashboards.superset.identity import uuid_of
+from stdm.home import Home
+from stdm.lake.store import Lake
+from stdm.publishing import postgres
+from tests.servers import postgres_cluster
+from tests.support import ROOT, export, files_holding, rows_by_table, run, stdm
+
+NOW = datetime.now(UTC)
+ODD_AGENT = "<b id=odd>O'Brien</b>"
+ODD_TOPIC = "<i id=odd>x'); drop table fct_turns; --</i>"
+HEADLINE = """
+    select
+        format('{:,}', count(*)) as "Sessions",
+        format('{:.1f}%', 100 * avg(is_engaged::int)) as "Engagement rate",
+        format('{:.1f}%', 100 * countif(is_escalated) / countif(is_engaged)) as "Escalation rate",
+        format('{:.1f}%', 100 * countif(is_deflected) / countif(is_engaged)) as "Deflection rate",
+        (select format('{:.1f}%', 100 * avg(sign(error_count))) from fct_turns where {where})
+            as "Error rate",
+        (select format('{:.2f}', quantile_cont(ttfr_ms, 0.95) / 1000) from fct_turns where {where})
+            as "p95 TTFR (s)"
+    from fct_sessions where {where}
+"""
+
+
+class Superset:
+    def __init__(self, home, page):
+        self.home, self.page, self.requested = home, page, []
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.output = home.root.parent / "said.txt"
+        page.on("response", lambda response: self.requested.append(response.url))
+
+    def start(self):
+        command = [sys.executable, "-m", "stdm", "superset", "--port", str(self.port)]
+        command += ["--home", self.home.root, "--env", ROOT / ".tools/superset"]
+        with self.output.open("w") as file:
+            self.process = subprocess.Popen(command, stderr=file)
+        deadline = time.monotonic() + 900
+        while "Ctrl-C" not in self.output.read_text():
+            assert self.process.poll() is None, self.output.read_text()
+            assert time.monotonic() < deadline
+            time.sleep(0.5)
+
+    def sign_in(self):
+        self.password = (self.home.state / "superset/password").read_text()
+        self.page.goto(f"{self.url}/login/")
+        self.page.fill("#username", "admin")
+        self.page.fill("#password", self.password)
+        self.page.keyboard.press("Enter")
+        self.page.wait_for_url("**/welcome/**")
+
+    def api(self, method, path, **options):
+        token = self.page.request.get(f"{self.url}/api/v1/security/csrf_token/").json()["result"]
+        address, headers = f"{self.url}/api/v1/{path}", {"X-CSRFToken": token}
+        return self.page.request.fetch(address, method=method, headers=headers, **options)
+
+    def ids(self, kind):
+        found = self.api("GET", f"{kind}/?q=(page_size:100)").json()["result"]
+        return {each["uuid"]: each["id"] for each in found}
+
+    def sql(self, text):
+        return self.api("POST", "sqllab/execute/", data={"database_id": 1, "sql": text})
+
+    def open(self, board):
+        self.page.goto(f"{self.url}/superset/dashboard/stdm-{board.slug}/")
+        for chart in board.charts:
+            drawn = {Kind.NUMBER: ".header-line", Kind.TABLE: "tbody td"}.get(chart.kind, "canvas")
+            expect(self.chart(title(chart)).locator(drawn).first).to_be_visible()
+
+    def chart(self, name):
+        heading = self.page.locator(".header-title").get_by_text(name, exact=True)
+        return self.page.locator(".chart-slice").filter(has=heading)
+
+    def expect_headline(self, where):
+        query = HEADLINE.replace("{where}", where)
+        [numbers] = stdm(self.home, "sql", query, "--format", "json").json()
+        for name, number in numbers.items():
+            expect(self.chart(name).locator(".header-line")).to_have_text(number)
+        return numbers
+
+    def is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+def exported(home, folder, database):
+    path = folder / "stdm.zip"
+    stdm(home, "superset", "export", path, "--database", database)
+    return {"name": path.name, "mimeType": "application/zip", "buffer": path.read_bytes()}
+
+
+@pytest.fixture(scope="module")
+def conversations():
+    return list(sample.generate(sample.demo_recipe(NOW)))
+
+
+@pytest.fixture(scope="module")
+def superset(tmp_path_factory, conversations):
+    folder = tmp_path_factory.mktemp("superset")
+    home = Home(folder / "o'brien #1 [home]")
+    run(home, export(folder / "first", rows_by_table(conversations[:-60])), as_of=NOW.isoformat())
+    expect.set_options(timeout=90_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # Superset draws only the charts that are in view.
+        page = browser.new_page(viewport={"width": 1600, "height": 1900})
+        page.set_default_timeout(90_000)
+        served = Superset(home, page)
+        try:
+            served.start()
+            served.sign_in()
+            yield served
+        finally:
+            served.process.kill()
+
+
+@pytest.mark.parametrize("board", BOARDS, ids=lambda board: board.slug)
+def test_every_chart_shows_data(superset, board):
+    superset.open(board)
+
+    shown = superset.page.locator(".grid-container").inner_text()
+    assert not re.search("No results|No data|Unexpected error|Data error", shown)
+    if folder := os.environ.get("SCREENSHOTS"):
+        superset.page.wait_for_timeout(1500)
+        superset.page.screenshot(path=f"{folder}/{board.slug}.png")
+
+
+def test_run_published_meanwhile_shows_and_equals_stdm_sql(superset, conversations, tmp_path):
+    def renamed(cell):
+        if not isinstance(cell, str):
+            return cell
+        return cell.replace("Service_Agent", ODD_AGENT).replace("Order_Status", ODD_TOPIC)
+
+    superset.open(BOARDS[0])
+    before = superset.expect_headline("not is_test")
+    tables = {
+        name: [{column: renamed(cell) for column, cell in row.items()} for row in rows]
+        for name, rows in rows_by_table(conversations[-60:]).items()
+    }
+    run(superset.home, export(tmp_path, tables), as_of=NOW.isoformat())
+    superset.open(BOARDS[0])
+
+    assert superset.expect_headline("not is_test")["Sessions"] != before["Sessions"]
+
+
+def test_agent_named_with_html_and_a_quote_can_be_filtered_on(superset):
+    page = superset.page
+    page.get_by_role("combobox", name="Agent").click(force=True)
+    page.locator(".ant-select-item-option").get_by_text(ODD_AGENT).click()
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Apply filters").click()
+
+    superset.expect_headline(f"not is_test and agent_name = $${ODD_AGENT}$$")
+    assert page.locator("#odd").count() == 0
+
+
+def test_topic_named_with_html_and_sql_is_text_in_tables_and_tooltips(superset):
+    superset.open(BOARDS[3])
+    expect(superset.chart("Busiest topics")).to_contain_text(ODD_TOPIC)
+    assert superset.page.locator("#odd, .chart-slice td i").count() == 0
+
+    superset.open(BOARDS[4])
+    superset.chart("Flex Credits by agent").locator("canvas").hover()
+    expect(superset.page.locator(".echarts-tooltip", has_text=ODD_AGENT)).to_be_attached()
+
+
+def test_connection_reads_the_marts_and_nothing_else(superset):
+    part = str(next(superset.home.lake.rglob("*.parquet"))).replace("'", "''")
+
+    assert superset.sql("select count(*) from fct_turns").ok
+    assert "disabled by configuration" in superset.sql(f"select * from read_blob('{part}')").text()
+    assert not superset.sql("set enable_external_access = true").ok
+    assert not superset.sql("delete from fct_turns").ok
+
+
+def test_browser_reached_no_other_host(superset):
+    assert superset.requested
+    assert [url for url in superset.requested if superset.url not in url] == []
+
+
+def test_secrets_are_in_their_own_files_and_only_the_owner_reads_them(superset):
+    folder = superset.home.state / "superset"
+
+    assert {(folder / name).stat().st_mode & 0o777 for name in ("password", "secret-key")} == {
+        0o600
+    }
+    assert files_holding(superset.home.logs, superset.password) == []
+    assert superset.password not in superset.output.read_text()
+
+
+def test_it_stops_cleanly_and_the_next_start_updates_in_place(superset):
+    before = {kind: superset.ids(kind) for kind in ("chart", "dataset", "dashboard")}
+    chart = f"chart/{before['chart'][uuid_of('chart', 'Sessions')]}"
+    dataset = f"dataset/{before['dataset'][uuid_of('dataset', 'turns')]}"
+    assert superset.api("PUT", chart, data={"slice_name": "Outdated"}).ok
+    assert superset.api("PUT", dataset, data={"sql": "select 1 as outdated"}).ok
+
+    superset.process.send_signal(signal.SIGINT)
+    assert superset.process.wait(20) == 0
+    assert not superset.is_listening()
+    superset.start()
+
+    assert {kind: superset.ids(kind) for kind in before} == before
+    assert len(before["chart"]) == len(CHARTS)
+    assert superset.api("GET", chart).json()["result"]["slice_name"] == "Sessions"
+    assert "fct_turns" in superset.api("GET", dataset).json()["result"]["sql"]
+
+
+@pytest.mark.parametrize(("importer", "field"), [("dashboard", "formData"), ("assets", "bundle")])
+def test_both_importers_take_the_exported_bundle(superset, tmp_path, importer, field):
+    form = {field: exported(superset.home, tmp_path, "duckdb"), "overwrite": "true"}
+
+    reply = superset.api("POST", f"{importer}/import/", multipart=form)
+
+    assert reply.ok, reply.text()
+    assert len(superset.ids("dashboard")) == len(BOARDS)
+
+
+def test_bundle_for_postgres_shows_the_same_numbers(superset, tmp_path, monkeypatch):
+    with postgres_cluster.running() as cluster:
+        monkeypatch.setenv("STDM_POSTGRES_URL", cluster.new_database())
+        with superset.home.lock():
+            postgres.publish(Lake.open(superset.home))
+        form = {
+            "bundle": exported(superset.home, tmp_path, "postgres"),
+            "passwords": json.dumps({"databases/stdm.yaml": postgres_cluster.PASSWORD}),
+        }
+        reply = superset.api("POST", "assets/import/", multipart=form)
+        assert reply.ok, reply.text()
+
+        assert "PostgreSQL" in superset.sql("select version()").text()
+        for board in reversed(BOARDS):
+            superset.open(board)
+        superset.expect_headline("not is_test")
+
+
+def test_superset_does_not_outlive_a_killed_stdm(superset):
+    superset.process.kill()
+
+    deadline = time.monotonic() + 10
+    while superset.is_listening():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
