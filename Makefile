@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: demo test lint test-up test-postgres test-report test-wheel generate chromium
+.PHONY: demo test lint test-up test-postgres test-report test-superset test-wheel generate chromium postgresql bench
 
 demo: | $(UV)
 	$(RUN) stdm demo
@@ -31,6 +31,16 @@ test-postgres: | $(UV)
 test-report: chromium | $(UV)
 	$(RUN) pytest tests/servers/test_report.py
 
+# The test installs Superset in .tools/superset, once.
+test-superset: chromium postgresql | $(UV)
+	$(RUN) pytest tests/servers/test_superset.py
+
+# Installs Debian's PostgreSQL if there is none.
+postgresql: SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+postgresql:
+	ls /usr/lib/postgresql/*/bin/initdb 2>/dev/null || command -v initdb || { $(SUDO) apt-get update \
+		&& $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes postgresql; }
+
 # Installs Debian's Chromium if there is none.
 chromium: SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 chromium:
@@ -51,6 +61,7 @@ bench: | $(UV)
 # The files that are derived from the catalog, the generator and dbt's descriptions.
 generate: | $(UV)
 	$(RUN) python scripts/dbt_sources.py
+	$(RUN) python scripts/dbt_exposures.py
 	$(RUN) python scripts/table_reference.py
 	$(RUN) python -m stdm.sample data/sample
 

@@ -86,7 +86,7 @@ def _position(board: Board) -> Node:
 
 def _filter(board: Board, which: Filter) -> Node:
     untouched = [_number(chart) for chart in board.charts if which not in chart.dataset.filters]
-    common = {
+    common: Node = {
         "id": f"NATIVE_FILTER-{which.name.lower()}",
         "type": "NATIVE_FILTER",
         "name": which.value,
