@@ -10,6 +10,8 @@ from stdm.alerts.detection.series import Floats, Ints, Kind, Series
 
 HISTORY_DAYS = 28
 _LEAST_DAYS, _LEAST_SIZE, _LEAST_BARE_HOURS = 7, 50, 18
+# Ten turns beyond the p95.
+_LEAST_P95_SIZE = 200
 # The spread is read at this rank, so a fifth of the history can be incidents and not widen it.
 # More than a fifth is a lasting shift, and widening is how that becomes normal.
 _RANK, _NORMAL_AT_RANK = 0.8, 0.8416
@@ -52,11 +54,15 @@ def score(series: Series, days: Series, first_day: int) -> Scores:
 def _is_enough(days: Series, past: Ints) -> bool:
     if days.kind is Kind.BARE:
         return len(past) >= _LEAST_BARE_HOURS or len(set(days.buckets.day[past])) >= _LEAST_DAYS
-    return len(past) >= _LEAST_DAYS and days.size[past].sum() >= _LEAST_SIZE
+    least = _LEAST_P95_SIZE if days.kind is Kind.P95 else _LEAST_SIZE
+    return len(past) >= _LEAST_DAYS and days.size[past].sum() >= least
 
 
 def _level(days: Series, past: Ints) -> float:
     value, size = days.value[past], days.size[past]
+    if days.kind is Kind.P95:
+        # A day of few turns usually has none beyond the true p95, so look higher among the days.
+        return _quantile(value, max(0.5, 0.95 ** _quantile(size, 0.5)))
     median = _quantile(value, 0.5)
     if days.kind is not Kind.SHARE:
         return median

@@ -23,7 +23,8 @@ METRICS = {
     for metric in (
         # Errors are the rarest events and matter most, so they get most of the allowance.
         Metric("error_rate", "error rate", "share", Kind.SHARE, day_bar=3.0),
-        Metric("ttfr", "p95 TTFR", "ms", Kind.P95),
+        # One session on a slow topic brings several slow turns, which are not independent.
+        Metric("ttfr", "p95 TTFR", "ms", Kind.P95, day_bar=4.5),
         Metric("escalation_rate", "escalation rate", "share", Kind.SHARE),
         Metric("tokens", "tokens per turn", "count", Kind.MEAN),
         Metric("traffic", "sessions", "count", Kind.COUNT),
