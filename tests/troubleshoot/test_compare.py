@@ -77,6 +77,7 @@ def test_a_handful_of_sessions_is_too_few_to_tell(sample_home):
         (["v98", "v99"], "Service_Agent has v"),
         (["2026-10", "2026-10-05"], "overlap"),
         (["2026-13", "2026-14"], "Write 2026-13 as"),
+        (["2026-09", "2026-10", "--agent", "Nobody"], "There is no agent Nobody"),
         (["2026-10", "v2"], "two periods"),
     ],
 )

@@ -171,6 +171,8 @@ def test_troubleshooting_imports_nothing_heavy(sample_home, tmp_path, arguments)
 
 
 def test_a_session_shows_the_findings_of_the_marts(sample_home):
-    (found,) = query(sample_home, "select session_id, finding from fct_findings order by all limit 1")
+    (found,) = query(
+        sample_home, "select session_id, finding from fct_findings order by all limit 1"
+    )
     shown = stdm(sample_home, "session", found["session_id"], "--format", "json").out
     assert ADVICE[found["finding"]] in json.dumps(json.loads(shown), ensure_ascii=False)

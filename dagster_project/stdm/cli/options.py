@@ -16,6 +16,8 @@ def parse_time(text: str) -> datetime:
         time = datetime.fromisoformat(text)
     except ValueError:
         raise typer.BadParameter(f"write {text!r} as 2026-10-06 or 2026-10-06T05:00:00Z") from None
+    if not 1970 <= time.year < 3000:
+        raise typer.BadParameter(f"{text!r} is not between the years 1970 and 2999")
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 

@@ -61,7 +61,8 @@ class _Estimate(NamedTuple):
 _RATIOS = (
     _Ratio("error rate", "share", "error_turn_count", "turn_count"),
     _Ratio("escalation rate", "share", "is_escalated and is_engaged", "is_engaged"),
-    _Ratio("deflection rate", "share", "is_deflected", "is_engaged", Verdict.BETTER),
+    # Scores come late, so counting the unscored would make any recent side look worse.
+    _Ratio("deflection, of scored", "share", "is_deflected", "is_engaged", Verdict.BETTER),
     _Ratio(
         "high adherence", "share", "high_adherence_count", "adherence_rated_count", Verdict.BETTER
     ),

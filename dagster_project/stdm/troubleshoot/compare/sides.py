@@ -55,6 +55,7 @@ def choose(
     con: duck.Connection, names: tuple[str, str] | None, agent: str | None, includes_tests: bool
 ) -> Sides:
     """Sides from what a user typed. With no names, the agent's last two versions."""
+    agent = _known_agent(con, agent) if agent else None
     periods = [parse_period(name) for name in names or ()]
     if periods and periods[0] and periods[1]:
         if periods[0][0] <= periods[1][1] and periods[1][0] <= periods[0][1]:
@@ -87,3 +88,14 @@ def choose(
         raise UsageError(f"{problem}. {listed or 'There is no live traffic: try --test'}.")
     before, after = names or versions[fitting[0]][-2:]
     return Sides(before, after, fitting[0], includes_tests)
+
+
+def _known_agent(con: duck.Connection, typed: str) -> str:
+    """The agent's own spelling. A wrong name would otherwise compare nothing with nothing."""
+    names = duck.values(
+        con, "select distinct agent_name from fct_sessions where agent_name is not null"
+    )
+    found = [name for name in names if name.lower() == typed.lower()]
+    if not found:
+        raise UsageError(f"There is no agent {typed}. There are: {', '.join(sorted(names))}.")
+    return typed if typed in found else str(found[0])
