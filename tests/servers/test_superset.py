@@ -9,8 +9,9 @@ import socket
 import subprocess
 import sys
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
+import duckdb
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -26,7 +27,7 @@ from tests.support import ROOT, export, files_holding, rows_by_table, run, stdm
 
 NOW = datetime.now(UTC)
 ODD_AGENT = "<b id=odd>O'Brien</b>"
-ODD_TOPIC = "<i id=odd>x'); drop table fct_turns; --</i>"
+ODD_TOPIC = "<i>x'); drop table fct_turns; --</i>"
 HEADLINE = """
     select
         format('{:,}', count(*)) as "Sessions",
@@ -81,8 +82,8 @@ class Superset:
     def sql(self, text):
         return self.api("POST", "sqllab/execute/", data={"database_id": 1, "sql": text})
 
-    def open(self, board):
-        self.page.goto(f"{self.url}/superset/dashboard/stdm-{board.slug}/")
+    def open(self, board, query=""):
+        self.page.goto(f"{self.url}/superset/dashboard/stdm-{board.slug}/{query}")
         for chart in board.charts:
             drawn = {Kind.NUMBER: ".header-line", Kind.TABLE: "tbody td"}.get(chart.kind, "canvas")
             expect(self.chart(title(chart)).locator(drawn).first).to_be_visible()
@@ -119,7 +120,7 @@ def superset(tmp_path_factory, conversations):
     folder = tmp_path_factory.mktemp("superset")
     home = Home(folder / "o'brien #1 [home]")
     run(home, export(folder / "first", rows_by_table(conversations[:-60])), as_of=NOW.isoformat())
-    expect.set_options(timeout=90_000)
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         # Superset draws only the charts that are in view.
@@ -182,6 +183,30 @@ def test_topic_named_with_html_and_sql_is_text_in_tables_and_tooltips(superset):
     superset.open(BOARDS[4])
     superset.chart("Flex Credits by agent").locator("canvas").hover()
     expect(superset.page.locator(".echarts-tooltip", has_text=ODD_AGENT)).to_be_attached()
+
+
+def test_dates_filter_reaches_sessions_and_turns(superset):
+    start, end = (NOW.date() - timedelta(days) for days in (12, 5))
+    dates, name = f"'{start} : {end}'", "NATIVE_FILTER-dates"
+    chosen = f"id:{name},extraFormData:(time_range:{dates}),filterState:(value:{dates})"
+
+    superset.open(BOARDS[0], f"?native_filters=({name}:({chosen}))")
+
+    superset.expect_headline(f"not is_test and started_at >= '{start}' and started_at < '{end}'")
+
+
+def test_org_with_only_test_traffic_sees_it(superset, tmp_path):
+    warehouse = superset.home.warehouse
+    original = shutil.copy(warehouse, tmp_path / "original")
+    with duckdb.connect(changed := shutil.copy(warehouse, tmp_path / "changed.duckdb")) as con:
+        con.execute("delete from fct_sessions where not is_test")
+    changed.replace(warehouse)
+    try:
+        superset.open(BOARDS[0])
+        superset.expect_headline("is_test")
+        expect(superset.chart("About this data")).to_contain_text("All of it is test traffic.")
+    finally:
+        original.replace(warehouse)
 
 
 def test_connection_reads_the_marts_and_nothing_else(superset):
