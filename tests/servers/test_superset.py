@@ -181,7 +181,10 @@ def test_topic_named_with_html_and_sql_is_text_in_tables_and_tooltips(superset):
     assert superset.page.locator("#odd, .chart-slice td i").count() == 0
 
     superset.open(BOARDS[4])
-    superset.chart("Flex Credits by agent").locator("canvas").hover()
+    canvas = superset.chart("Flex Credits by agent").locator("canvas")
+    # The renamed agent has only the last day or two.
+    for from_right in (60, 35):
+        canvas.hover(position={"x": canvas.bounding_box()["width"] - from_right, "y": 200})
     expect(superset.page.locator(".echarts-tooltip", has_text=ODD_AGENT)).to_be_attached()
 
 
@@ -273,7 +276,8 @@ def test_bundle_for_postgres_shows_the_same_numbers(superset, tmp_path, monkeypa
         reply = superset.api("POST", "assets/import/", multipart=form)
         assert reply.ok, reply.text()
 
-        assert "PostgreSQL" in superset.sql("select version()").text()
+        # DuckDB has no such schema.
+        assert superset.sql("select count(*) from stdm.fct_turns").ok
         for board in reversed(BOARDS):
             superset.open(board)
         superset.expect_headline("not is_test")
