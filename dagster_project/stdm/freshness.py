@@ -21,8 +21,10 @@ def freshness(lake: Lake, now: datetime) -> list[Freshness]:
     tables = []
     for table in TABLES.values():
         parts = lake.parts(table)
-        newest = max((part.newest for part in parts if part.newest), default=None)
-        is_stale = table.is_core and newest is not None and newest < limit
+        # A trace file says nothing of the org's feed: it neither hides a dead one nor goes stale.
+        fed = [part for part in parts if not part.is_traced]
+        newest = max((part.newest for part in fed or parts if part.newest), default=None)
+        is_stale = table.is_core and bool(fed) and newest is not None and newest < limit
         if parts or table.is_core:
             tables.append(Freshness(table, sum(part.rows for part in parts), newest, is_stale))
     return tables

@@ -33,6 +33,8 @@ class Part(Struct, frozen=True, omit_defaults=True):
     has_text: bool = True
     promoted: tuple[str, ...] = ()
     """The variables whose values the extraction took."""
+    is_traced: bool = False
+    """Its rows come from trace files. Those never share a file with the org's."""
 
 
 class Source(Struct, omit_defaults=True):

@@ -113,6 +113,7 @@ class Lake:
                 extraction=first.extraction,
                 has_text=first.has_text,
                 promoted=first.promoted,
+                is_traced=first.is_traced,
             )
             for written in self.write(con, TABLES[first.table], dated)
         ]

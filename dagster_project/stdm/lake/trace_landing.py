@@ -2,6 +2,8 @@
 
 from itertools import takewhile
 
+from msgspec.structs import replace
+
 from stdm import duck
 from stdm.lake import parsing, superseding
 from stdm.lake.manifest import Source
@@ -20,7 +22,8 @@ def land(con: duck.Connection, lake: Lake, spool: Spool, files: list[Source]) ->
     for extract in spool.extracts():
         table, number = extract.match.table, lake.new_source_number()
         # A trace's times are UTC and its text is plain, whatever the settings say of exports.
-        parts = lake.write(con, table, parsing.landing_query(extract, Reading(), number))
+        written = lake.write(con, table, parsing.landing_query(extract, Reading(), number))
+        parts = [replace(part, is_traced=True) for part in written]
         superseding.note_days(lake, parts)
         name, rows = f"{table.name} from traces", sum(part.rows for part in parts)
         sources.append(

@@ -23,7 +23,8 @@ def compact(con: duck.Connection, lake: Lake) -> int:
     groups = defaultdict(list)
     for part in lake.manifest.parts:
         if part.bytes < _SMALL_BYTES:
-            groups[part.table, part.day, part.has_text, part.extraction, part.promoted].append(part)
+            kind = part.has_text, part.extraction, part.promoted, part.is_traced
+            groups[part.table, part.day, kind].append(part)
     crowded = [parts for parts in groups.values() if len(parts) >= _WORTH_COMPACTING]
     for parts in crowded:
         rows = lake.scan(TABLES[parts[0].table], parts)
