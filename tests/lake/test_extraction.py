@@ -24,12 +24,40 @@ def call():
         ("Card 3782-822463-10005, or 4111111111111111", "Card <card>, or <card>"),
         ("Call (415) 555-0123 or 415.555.0124", "Call <phone> or <phone>"),
         ("Call +44 20 7946 0958, 555-0123, 4155550123", "Call <phone>, <phone>, <phone>"),
+        ("SSN 078-05-1120 is taken", "SSN <ssn> is taken"),
+        ("DE89 3704 0044 0532 0130 00 or GB82WEST12345698765432", "<iban> or <iban>"),
         ("Timed out after 30000 ms on 2026-10-06 05:00:01", None),
         ("Row 0035e000001234567A in 01234567-1234-5678-9012-123456789012", None),
     ],
 )
 def test_personal_details_in_an_error_are_masked_and_nothing_else(call, message, masked):
     assert call("masked(cell)", message) == (masked or message)
+
+
+ECHO = {"input": {"message": "SECRET " * 900, "ok": True}, "message": "Can't read", "at": None}
+
+
+@pytest.mark.parametrize(
+    ("error", "kept"),
+    [
+        (json.dumps(ECHO), "Can't read"),
+        (repr(ECHO), "Can't read"),
+        (repr([ECHO]), "Can't read"),
+        (json.dumps({"error": ECHO}), "Can't read"),
+        (f"HTTP 400: {ECHO}", "HTTP 400: Can't read"),
+        ('{"message":"Bad input","input":{"query":"SECRET', "Bad input"),
+        ('{"error":{"code":503,"input":"SECRET"}}', "An error with no message: 503"),
+        ('{"query":"SECRET"}', "Data with no error message"),
+        ("No value for {name}", "No value for {name}"),
+        ("None\n", "None"),
+        ("\n", None),
+        ("{'message': 'None', 'source': 'mgr.step.error'}", "None"),
+        ('{"source" : "mgr.step.error", "message" : "None"}', "None"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_only_an_errors_own_words_are_kept(call, error, kept):
+    assert call("safe_error(plain(cell))", error) == kept
 
 
 FAILED = {

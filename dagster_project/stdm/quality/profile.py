@@ -19,8 +19,7 @@ _OF_STEPS = {
     "with_status": "count(payload_status)",
     "failed": "count_if(payload_status <> 'success')",
     "failed_with_error": "count_if(payload_status <> 'success' and error_bytes is not null)",
-    "payload_as_error": """count_if(case when starts_with(error_message, '{')
-        then not regexp_matches(error_message, '(?i)error|exception|message\\W') end)""",
+    "payload_as_error": "count_if(starts_with(error_message, 'Data with no error message'))",
 }
 
 

@@ -215,7 +215,7 @@ sources:
     - name: promoted_variables
       description: The values of the variables that `session_variables` names, by name in lower case.
     - name: error_message
-      description: The error, with emails, phone numbers and card numbers masked.
+      description: The error's own message, with emails and phone, card, SSN and IBAN numbers masked.
     - name: payload_status
       description: The status that an action's output reports, in lower case.
     - name: payload_error

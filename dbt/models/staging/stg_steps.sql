@@ -17,15 +17,8 @@ steps as (
         sub_type,
         {{ known_time('started_at') }} as started_at,
         {{ known_time('ended_at') }} as ended_at,
-        -- Healthy steps fill the error column with Python's None, bare or inside JSON.
-        case
-            when trim(error_message) = 'None' then null
-            when
-                replace(error_message, ' ', '') like '%"message":"None"%'
-                and replace(error_message, ' ', '') like '%"source":"mgr.step.error"%'
-                then null
-            else error_message
-        end as error_message,
+        -- Healthy steps fill the error column with Python's None. Landing takes off any wrapping.
+        nullif(error_message, 'None') as error_message,
         payload_status,
         payload_error,
         input_bytes,

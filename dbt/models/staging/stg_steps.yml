@@ -19,7 +19,7 @@ unit_tests:
         rows:
           - {step_id: a, step_type: LLM_STEP, error_message: Timed out}
           - {step_id: b, error_message: None}
-          - {step_id: c, error_message: '{"source" : "mgr.step.error", "message" : "None"}'}
+          - {step_id: c, error_message: null}
           - {step_id: d, error_message: None of the rows matched}
           - {step_id: e, step_type: ACTION_STEP, payload_status: success}
           - {step_id: f, step_type: ACTION_STEP, payload_status: error, payload_error: Locked}

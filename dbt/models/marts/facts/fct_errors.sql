@@ -1,5 +1,4 @@
 -- One row per failed step, with a pattern that groups like errors.
-{% set json_message = '^\\s*[\\[{](?s:.*?)"message"\\s*:\\s*"((?:[^"\\\\]|\\\\.)*)"' %}
 with
 
 steps as ({{ touched_rows(ref('fct_steps')) }}),
@@ -8,20 +7,9 @@ errors as (select * from steps where is_error),
 
 messages as (select distinct error_message from errors),
 
--- In JSON everything is a quoted value, so the pattern is made from its "message" alone.
-unwrapped as (
-    select
-        error_message,
-        coalesce(
-            replace(
-                nullif(regexp_extract(error_message, {{ quoted(json_message) }}, 1), ''), '\"', '"'
-            ),
-            error_message
-        ) as sentence
-    from messages
-),
-
-patterns as (select error_message, {{ error_pattern('sentence') }} as error_pattern from unwrapped)
+patterns as (
+    select error_message, {{ error_pattern('error_message') }} as error_pattern from messages
+)
 
 select
     errors.step_id,

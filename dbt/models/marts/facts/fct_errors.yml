@@ -56,7 +56,7 @@ unit_tests:
           - {step_id: c, is_error: true, error_message: "Took 1,250.5 ms  at 2026-10-05"}
           - {step_id: d, is_error: true, error_message: Job abcdefab-12ab-4cde-afed-0123456789ab}
           - {step_id: e, is_error: true, error_message: OAuth2 refused Address2__c}
-          - {step_id: f, is_error: true, error_message: '{"code":7,"message":"No \"Ann\" in 3"}'}
+          - {step_id: f, is_error: true, error_message: 'No "Ann" in 3'}
           - {step_id: g, is_error: false}
     expect:
       rows:
