@@ -5,6 +5,8 @@
     {%- set claim = "nullif(groundedness, 'small_talk')" -%}
     {%- set grounded = known_count(claim ~ " = 'grounded'") -%}
     {%- set thumbs_up = known_count("feedback = 'good'") -%}
+    {#- Until their steps arrive, turns have neither failed nor succeeded. -#}
+    {%- set judged = 'case when bool_or(is_user_turn and step_count > 0) then count(*) end' -%}
     count(*) as turn_count,
     {{ count_of('is_user_turn') }} as user_turn_count,
     count(ttfr_ms) as answered_turn_count,
@@ -14,8 +16,8 @@
     {{ count_of('is_interrupted') }} as interrupted_turn_count,
     {{ total('action_count') }} as action_count,
     {{ rate(timely, count_of('is_user_turn')) }} as response_rate,
-    {{ rate(count_of('error_count > 0'), 'count(*)') }} as error_rate,
-    {{ rate(count_of('has_successful_action'), 'count(*)') }} as success_rate,
+    {{ rate(count_of('error_count > 0'), judged) }} as error_rate,
+    {{ rate(count_of('has_successful_action'), judged) }} as success_rate,
     {{ rate(count_of('is_interrupted'), 'count(*)') }} as interruption_rate,
 
     {{ percentiles_ms('ttfr_ms', 'ttfr') }},

@@ -200,11 +200,11 @@ unit_tests:
       - input: ref('fct_turns')
         format: csv
         rows: |
-          turn_date,ttfr_ms,error_count
-          2026-10-05,,0
-          2026-10-05,1000,0
-          2026-10-05,2000,2
-          2026-10-05,4000,0
+          turn_date,ttfr_ms,error_count,is_user_turn,step_count
+          2026-10-05,,0,false,0
+          2026-10-05,1000,0,true,0
+          2026-10-05,2000,2,true,3
+          2026-10-05,4000,0,true,1
       - input: ref('fct_errors')
         rows: [{error_date: 2026-10-05}, {error_date: 2026-10-05}]
     expect:
@@ -284,12 +284,12 @@ unit_tests:
       - input: ref('fct_turns')
         format: csv
         rows: |
-          is_user_turn,ttfr_ms,ttlt_ms,duration_ms,action_count,has_successful_action,is_interrupted
-          false,,,400,0,false,false
-          true,1000,2000,2600,2,true,false
-          true,60000,61000,62000,1,true,false
-          true,60001,63000,64000,1,false,false
-          true,,,1000,0,false,true
+          is_user_turn,ttfr_ms,ttlt_ms,duration_ms,action_count,has_successful_action,is_interrupted,step_count
+          false,,,400,0,false,false,0
+          true,1000,2000,2600,2,true,false,2
+          true,60000,61000,62000,1,true,false,1
+          true,60001,63000,64000,1,false,false,1
+          true,,,1000,0,false,true,0
       - {input: ref('fct_sessions'), rows: []}
       - {input: ref('fct_errors'), rows: []}
     expect:
@@ -300,6 +300,21 @@ unit_tests:
           action_count: 4
           ttlt_p50_ms: 61000
           turn_duration_mean_ms: 26000
+
+  - name: error_and_success_rates_are_unknown_until_a_user_turn_has_steps
+    model: agg_agent_daily
+    overrides:
+      macros: {is_touched: "true"}
+    given:
+      - input: ref('fct_turns')
+        rows:
+          - {is_user_turn: false, step_count: 1, error_count: 0, has_successful_action: false}
+          - {is_user_turn: true, step_count: 0, error_count: 0, has_successful_action: false}
+      - {input: ref('fct_sessions'), rows: []}
+      - {input: ref('fct_errors'), rows: []}
+    expect:
+      rows:
+        - {turn_count: 2, error_rate: null, success_rate: null}
 
   - name: trust_rates_divide_by_what_was_rated
     model: agg_agent_daily

@@ -129,9 +129,9 @@ unit_tests:
       - input: ref('fct_turns')
         rows:
           - {session_id: s, topic: null, error_count: 0}
-          - {session_id: s, topic: Orders, error_count: 3, credits: 40}
+          - {session_id: s, topic: Orders, error_count: 3, is_user_turn: true, step_count: 3, credits: 40}
           - {session_id: s, topic: Orders, error_count: 0, credits: 20}
     expect:
       rows:
-        - {topic: null, session_count: 1, turn_count: 1, error_count: 0, error_rate: 0, credits: 0}
+        - {topic: null, session_count: 1, turn_count: 1, error_count: 0, error_rate: null, credits: 0}
         - {topic: Orders, session_count: 1, turn_count: 2, error_count: 3, error_rate: 0.5, credits: 60}
