@@ -86,8 +86,8 @@ class AlertRule(Section, frozen=True):
             raise ValueError(f"`name` {self.name!r} is a default rule's: choose another")
         if self.topic and self.action:
             raise ValueError("`topic` and `action` do not go together: write a rule for each")
-        if self.action and self.metric not in ("error_rate", "traffic"):
-            raise ValueError(f"`action` goes with error_rate or traffic, not with {self.metric}")
+        if self.action and self.metric not in ("error_rate", "ttfr", "traffic"):
+            raise ValueError(f"`action` goes with error_rate, ttfr or traffic, not {self.metric}")
         if self.above is not None and self.below is not None:
             raise ValueError("`above` and `below` do not go together: write a rule for each")
         for key, limit in (("above", self.above), ("below", self.below)):

@@ -7,6 +7,7 @@ import pytest
 
 from stdm import settings
 from stdm.errors import UsageError
+from stdm.lake.store import Lake
 from tests.support import stdm
 
 
@@ -25,6 +26,20 @@ def test_a_senseless_rule_names_its_key(tmp_path, rule, named):
     (tmp_path / "stdm.toml").write_text(f'[alerts]\nrules = [{{ name = "mine", {rule} }}]')
     with pytest.raises(UsageError, match=named):
         settings.load(tmp_path / "stdm.toml")
+
+
+def test_a_rule_can_watch_an_actions_duration(tmp_path):
+    rule = '{ name = "slow", metric = "ttfr", action = "Refund", above = 900 }'
+    (tmp_path / "stdm.toml").write_text(f"[alerts]\nrules = [{rule}]")
+    assert settings.load(tmp_path / "stdm.toml").alerts.rules[0].action == "Refund"
+
+
+def test_lifting_one_silence_names_those_that_stay(home):
+    with home.lock():
+        Lake.open(home).commit()
+    stdm(home, "alerts", "silence", "--rule", "ttfr", "--until", "2099-01-01")
+    lifted = stdm(home, "alerts", "silence", "--until", "2020-01-01")
+    assert "Still silenced: rule ttfr, until 2099-01-01" in str(lifted)
 
 
 def test_a_series_is_backtested_without_a_home(home, tmp_path):

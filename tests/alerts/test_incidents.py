@@ -6,7 +6,7 @@ from stdm.alerts import messages, tracking
 from stdm.alerts.announcing import announce
 from stdm.alerts.episode import Episode, Judgement, Key, State
 from stdm.alerts.incident import Cause, Trouble
-from stdm.alerts.ledger import Ledger, Silence
+from stdm.alerts.ledger import Ledger, Letter, Silence
 from stdm.alerts.review import news_after
 from stdm.settings import Settings
 
@@ -84,6 +84,32 @@ def test_a_silenced_incident_is_announced_if_it_outlasts_the_silence(ledger):
     ledger.silence(Silence(at(9), agent="Sales"), at(7))
     assert look(ledger, at(8), State.FIRING, spike(at(7), at(8))) == []
     assert look(ledger, at(9, 1), State.FIRING, spike(at(7), at(9))) == [ALERT]
+
+
+def test_an_opening_that_a_silence_withdraws_is_sent_after_it(ledger):
+    tracking.open_trouble(ledger.incidents, Trouble.STALE_DATA, "No rows.", at(7))
+    ledger.outbox = [Letter(each, at(7), ["down"]) for each in announce(ledger, at(7), 72, {})]
+    ledger.silence(Silence(at(9)), at(7))
+    assert ledger.outbox == []
+    assert [look(ledger, at(day), State.CALM) for day in (8, 10)] == [[], ["Alert: stale data"]]
+
+
+def test_a_recovery_during_a_silence_is_sent_after_it(ledger):
+    look(ledger, at(8), State.FIRING, spike(at(7), at(8)))
+    ledger.silence(Silence(at(10)), at(8))
+    said = [look(ledger, at(day), State.CALM, spike(at(7), at(8))) for day in (9, 11, 12)]
+    assert said == [[], [RESOLVED], []]
+
+
+def test_a_new_error_is_told_with_its_pattern_in_quotes(ledger):
+    key = Key("new_error", "Sales", "pattern", "Case <*> is locked")
+    look(
+        ledger,
+        at(8),
+        State.FIRING,
+        Episode(key, "new_error", "", "count", at(7), at(7), at(8), 10, 0),
+    )
+    assert messages.summary(ledger.incidents[0]) == 'a new error in 10 sessions: "Case … is locked"'
 
 
 def test_an_incident_whose_rule_is_switched_off_closes_without_a_recovery(ledger):

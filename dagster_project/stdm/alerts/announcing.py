@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from stdm.alerts import messages
 from stdm.alerts.incident import Incident, Status, Told
 from stdm.alerts.ledger import Ledger, Message
@@ -16,10 +18,14 @@ def announce(
     for incident in sorted(ledger.incidents, key=lambda each: each.first_at):
         if incident.told in (Told.HISTORY, Told.ALL):
             continue
-        if not ledger.silenced_until(incident, now):
+        if ledger.silenced_until(incident, now):
+            # Whoever heard of it is owed its recovery, once the silence ends.
+            if incident.told is Told.OPENING:
+                continue
+        else:
             sessions = examples.get(incident.id, ())
             if message := _next_message(incident, now, remind_after_hours, sessions):
-                due.append(message)
+                due.append(replace(message, follows=incident.told))
                 incident.told, incident.told_at = Told.OPENING, now
         if not incident.is_open:
             incident.told = Told.ALL

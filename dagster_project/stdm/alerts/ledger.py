@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 
 from stdm import stored
-from stdm.alerts.incident import Incident
+from stdm.alerts.incident import Incident, Told
 from stdm.home import Home
 
 Tone = Literal["warning", "failure", "success", "info"]
@@ -17,6 +17,8 @@ class Message(msgspec.Struct, frozen=True):
     tone: Tone
     title: str
     body: str
+    follows: Told = Told.OPENING
+    """What people had heard before it."""
 
 
 class Letter(msgspec.Struct):
@@ -26,6 +28,7 @@ class Letter(msgspec.Struct):
     written_at: datetime
     receivers: list[str]
     """Hashes of their URLs."""
+    has_reached_any: bool = False
 
 
 class Silence(msgspec.Struct, frozen=True):
@@ -35,6 +38,11 @@ class Silence(msgspec.Struct, frozen=True):
     incident_id: str | None = None
     agent: str | None = None
     rule: str | None = None
+
+    @property
+    def subject(self) -> str:
+        named = {"incident": self.incident_id, "agent": self.agent, "rule": self.rule}
+        return ", ".join(f"{kind} {name}" for kind, name in named.items() if name) or "every alert"
 
     def covers(self, incident: Incident, rule: str) -> bool:
         return (
@@ -84,4 +92,13 @@ class Ledger(stored.Document, kw_only=True):
         ]
         self.silences = [*others, silence]
         silent = {each.id for each in self.incidents if self.silenced_until(each, now)}
-        self.outbox = [each for each in self.outbox if each.message.incident_id not in silent]
+        self._withdraw(silent)
+
+    def _withdraw(self, incident_ids: set[str]) -> None:
+        """Take back what nobody has heard, so that it is due again when the silence ends."""
+        incidents = {each.id: each for each in self.incidents if each.id in incident_ids}
+        for letter in self.outbox[::-1]:
+            incident = incidents.get(letter.message.incident_id)
+            if incident and not letter.has_reached_any:
+                incident.told = letter.message.follows
+                self.outbox.remove(letter)

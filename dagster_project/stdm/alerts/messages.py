@@ -7,7 +7,7 @@ from datetime import timedelta
 from stdm.alerts.episode import Episode, Unit
 from stdm.alerts.incident import Cause, Incident, Trouble
 from stdm.alerts.ledger import Message, Tone
-from stdm.wording import inert, minute
+from stdm.wording import count, inert, minute
 
 _LONGEST_NAME = 90
 # Each becomes a look-alike that means nothing to Slack, Teams, Markdown or HTML.
@@ -110,6 +110,9 @@ def _account(incident: Incident, sessions: Sequence[str]) -> list[str]:
 
 def _move(episode: Episode) -> str:
     key, unit = episode.key, episode.unit
+    if episode.metric == "new_error":
+        sessions = count(round(episode.value), "session")
+        return f"a new error in {sessions}: {_quoted(key.scope or '')}"
     text = f"{episode.label} {_amount(episode.value, unit)}"
     if episode.metric == "traffic":
         period = "a day" if episode.until - episode.last_at > timedelta(hours=1) else "an hour"
@@ -124,7 +127,12 @@ def _move(episode: Episode) -> str:
 
 def _cause(cause: Cause) -> str:
     share = f"{cause.share:.0%} of the change in {cause.label}"
-    return f"{cause.kind} {plain(cause.name)} ({share})"
+    name = _quoted(cause.name) if cause.kind == "error pattern" else plain(cause.name)
+    return f"{cause.kind} {name} ({share})"
+
+
+def _quoted(pattern: str) -> str:
+    return f'"{plain(pattern)}"'
 
 
 def _amount(value: float, unit: Unit) -> str:

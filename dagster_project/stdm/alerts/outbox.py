@@ -39,6 +39,7 @@ def deliver(home: Home, ledger: Ledger, receivers: Sequence[Receiver]) -> int:
                 )
                 break
             letter.receivers.remove(receiver.digest)
+            letter.has_reached_any = True
             ledger.outbox = [each for each in ledger.outbox if each.receivers]
             ledger.save(home)
             sent += 1

@@ -9,7 +9,8 @@ from stdm.home import Home
 from stdm.warehouse import reader
 
 
-def add(home: Home, silence: Silence, now: datetime) -> None:
+def add(home: Home, silence: Silence, now: datetime) -> list[Silence]:
+    """Gives the silences that are now in force."""
     if silence.rule is not None:
         _require("rule", silence.rule, home.settings.alerts.rule_names)
     if silence.agent is not None:
@@ -22,6 +23,7 @@ def add(home: Home, silence: Silence, now: datetime) -> None:
             raise UsageError(f"There is no incident {silence.incident_id}. See `stdm alerts`.")
         ledger.silence(silence, now)
         ledger.save(home)
+    return [each for each in ledger.silences if each.until > now]
 
 
 def _require(kind: str, name: str, known: set[str]) -> None:

@@ -79,13 +79,14 @@ def silence(
     from stdm.home import Home
 
     now = as_of or datetime.now(UTC)
-    silencing.add(Home.existing(home), Silence(until, incident, agent, rule), now)
-    named = {"incident": incident, "agent": agent, "rule": rule}
-    what = ", ".join(f"{kind} {name}" for kind, name in named.items() if name) or "every alert"
+    asked = Silence(until, incident, agent, rule)
+    in_force = silencing.add(Home.existing(home), asked, now)
     if until > now:
-        say(f"Silenced {what} until {minute(until)}.")
-    else:
-        say(f"{minute(until)} is past, so any silence of {what} is lifted.")
+        say(f"Silenced {asked.subject} until {minute(until)}.")
+        return
+    say(f"{minute(until)} is past, so the silence set for {asked.subject}, if any, is lifted.")
+    for other in in_force:
+        say(f"Still silenced: {other.subject}, until {minute(other.until)}.")
 
 
 @app.command()
