@@ -9,7 +9,7 @@ demo: | $(UV)
 	$(RUN) stdm demo
 
 test: | $(UV)
-	$(RUN) pytest -n auto --maxprocesses 4
+	$(RUN) pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: | $(UV)
 	$(RUN) ruff check .

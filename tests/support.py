@@ -58,10 +58,18 @@ def stdm(home, *arguments):
     return Result(stopped.value.code or 0, out.getvalue(), err.getvalue())
 
 
+_parsed_project = []
+
+
 def run(home, *paths, as_of=SAMPLE_NOW):
-    """`stdm run`, which must succeed."""
+    """`stdm run`, which must succeed. A new home borrows the last one's parse, to save seconds."""
+    cached = Project(home).parse_cache
+    if _parsed_project and not cached.exists():
+        cached.parent.mkdir(parents=True)
+        cached.write_bytes(_parsed_project[0])
     result = stdm(home, "run", *paths, "--as-of", as_of)
     assert result.status == 0, result.err
+    _parsed_project[:] = _parsed_project or [cached.read_bytes()]
     return result
 
 

@@ -51,7 +51,8 @@ def doctor(home):
 
 def belongs_to(home, org_id):
     home.create()
-    PullState(org_id=org_id, data_space="default").save(home)
+    with PullState.changing(home) as state:
+        state.org_id, state.data_space = org_id, "default"
 
 
 def test_healthy_org_passes_every_step_and_leaves_no_files(home, busy_org):

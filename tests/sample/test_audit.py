@@ -62,7 +62,7 @@ def test_every_audit_row_leads_to_a_row_that_exists(week_rows):
         if not table.is_core and (links := [*table.parents, *table.lookups]):
             known = [(link.column, ids(link)) for link in links]
             for row in week_rows[table.name]:
-                assert any(row[column] in found for column, found in known)
+                assert any(row[column].strip('"') in found for column, found in known)
 
 
 def test_usage_repeats_the_gateways_tokens_and_meters_only_actions(week):

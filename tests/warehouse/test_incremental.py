@@ -25,6 +25,7 @@ def test_deliveries_in_any_order_and_under_any_names_end_in_the_marts_of_one_cle
 
 
 def test_a_run_with_nothing_new_ends_idle_sessions_and_judges_freshness(built_home):
+    run(built_home, as_of="2026-10-05")
     (before,) = query(built_home, "select count(*) as n from fct_sessions where not is_ended")
     assert before["n"] > 0
     with reader.marts(built_home) as open_meanwhile:

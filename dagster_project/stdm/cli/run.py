@@ -68,6 +68,8 @@ def execute(home: "Home", request: "Request") -> None:
 
     from stdm.alerts import watch
     from stdm.lake.store import Lake
+    from stdm.quality import expectations
+    from stdm.warehouse import preparse
 
     with watch.starting(home):
         # A wrong setting or a newer release's home is refused before the slow imports.
@@ -75,6 +77,10 @@ def execute(home: "Home", request: "Request") -> None:
         Lake.open(home)
         home.create()
 
-    from stdm.defs import launch
+    with preparse.meanwhile(home):
+        from stdm.defs import launch
+
+        if request.lands:
+            expectations.load()
 
     launch.execute(home, request)

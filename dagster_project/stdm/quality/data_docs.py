@@ -9,7 +9,7 @@ from stdm import atomic
 from stdm.catalog import TABLES
 from stdm.home import Home
 from stdm.lake.manifest import Check, Delivery, Verdict
-from stdm.quality.expectations import keep_offline
+from stdm.quality import expectations
 from stdm.quality.org import ORG_RULES
 from stdm.quality.rules import RULES
 from stdm.wording import minute
@@ -24,7 +24,7 @@ _GRAVEST_FIRST = (Verdict.BLOCKED, Verdict.WARNED, Verdict.NOT_CHECKED, Verdict.
 
 def render(home: Home, delivery: Delivery) -> Path:
     """Write the page of any judged delivery. The pages that were written longest ago make room."""
-    keep_offline()
+    expectations.load()
     from great_expectations.render.renderer import ValidationResultsPageRenderer
 
     document = ValidationResultsPageRenderer().render(_validation(delivery))

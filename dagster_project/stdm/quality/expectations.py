@@ -11,14 +11,15 @@ class CrashedExpectationError(Exception):
     """An expectation gave no answer, which must never be taken for a pass."""
 
 
-def keep_offline() -> None:
-    """Call it before Great Expectations is imported."""
+def load() -> None:
+    """Import Great Expectations, which is slow, with its telemetry off."""
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    import great_expectations  # noqa: F401
 
 
 def judge(measures: Sequence[Measure]) -> list[Verdict]:
     """The verdict on each measure."""
-    keep_offline()
+    load()
     import great_expectations as gx
     import pandas as pd
     from great_expectations.data_context.types.base import ProgressBarsConfig

@@ -52,6 +52,10 @@ class Project:
         """The copy of the warehouse that dbt builds in."""
         return self.home.scratch / self.home.warehouse.name
 
+    @property
+    def parse_cache(self) -> Path:
+        return self.home.cache / "dbt" / "target" / "partial_parse.msgpack"
+
     def connect(self) -> duck.Connection:
         """Open the draft. dbt asks for the same settings, and so shares this database."""
         return duck.connect(self.draft, self._duckdb_config())
@@ -120,13 +124,15 @@ class Project:
             "database": self.draft.stem,
             "attach": [{"path": ":memory:", "alias": self.draft.stem}],
         }
-        profile = {"stdm": {"target": "home", "outputs": {"home": target}}}
+        # Parsing opens no database. A target without the home's path keeps it cached after a move.
+        outputs = {"build": target, "parse": {"type": "duckdb", "path": self.draft.name}}
+        profile = {"stdm": {"target": "build", "outputs": outputs}}
         atomic.write(folder / "profiles.yml", json.dumps(profile).encode())
         options = {
             "--project-dir": self._directory,
             "--profiles-dir": folder,
-            "--target": "home",
-            "--target-path": folder / "target",
+            "--target": "build" if manifest else "parse",
+            "--target-path": self.parse_cache.parent,
             "--log-path": self.home.logs,
             "--log-level": "none",
             "--log-level-file": "info",
