@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks.speed import rivals
-from benchmarks.speed.measuring import Cost, python, row, stdm
+from benchmarks.speed import interfaces, rivals
+from benchmarks.speed.measuring import Cost, python, row, stdm, timed
 from benchmarks.speed.orgs import Org, morning_after, size
 from stdm import duck
+from stdm.dashboards.boards import CHARTS
 from stdm.home import Home
 from stdm.warehouse import reader
 
@@ -116,6 +117,11 @@ def _reading(home):
     for command, (arguments, target) in commands.items():
         cost = stdm(home, command, *arguments, repeat=5)
         row(f"`stdm {command}` on {sessions:,} sessions", cost, "importing DuckDB", unit, target)
+    with reader.marts(Home(home)) as con:
+        costs = {c.title: timed(lambda c=c: con.execute(c.select()).fetchall()) for c in CHARTS}
+    title = max(costs, key=lambda title: costs[title].seconds)
+    work = f"The slowest of {len(costs)} dashboard queries, on all dates ({title})"
+    row(work, costs[title], "importing DuckDB", unit, 8)
 
 
 def _erasing(bench, home):
@@ -138,4 +144,18 @@ def rebuild(bench):
     )
 
 
-CASES = {case.__name__: case for case in (small, wide, narrow, memory, formats, history, rebuild)}
+CASES = {
+    case.__name__: case
+    for case in (
+        small,
+        wide,
+        narrow,
+        memory,
+        formats,
+        history,
+        rebuild,
+        interfaces.traces,
+        interfaces.pull,
+        interfaces.publishing,
+    )
+}

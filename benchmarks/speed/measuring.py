@@ -29,6 +29,12 @@ def stdm(home, *arguments, repeat=1):
     return python("-m", "stdm", *arguments, "--home", home, repeat=repeat)
 
 
+def timed(work):
+    start = time.perf_counter()
+    work()
+    return Cost(time.perf_counter() - start)
+
+
 def row(work, ours, yardstick, theirs, target=None):
     ratio = ours.seconds / theirs.seconds
     memory = f"{ours.peak_mb:,.0f} MB" if ours.peak_mb else ""
