@@ -2,8 +2,12 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 RUN := $(UV) run --locked
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+install = { $(SUDO) apt-get update \
+	&& $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes $(1); }
 
-.PHONY: demo test lint test-up test-postgres test-report test-superset test-wheel generate chromium postgresql bench
+.PHONY: demo test lint test-up test-postgres test-report test-superset test-wheel
+.PHONY: bench generate chromium postgresql
 
 demo: | $(UV)
 	$(RUN) stdm demo
@@ -21,11 +25,7 @@ lint: | $(UV)
 test-up: | $(UV)
 	$(RUN) pytest tests/servers/test_up.py
 
-# Starts a throwaway cluster. Installs Debian's PostgreSQL if there is none.
-test-postgres: SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
-test-postgres: | $(UV)
-	ls /usr/lib/postgresql/*/bin/initdb 2>/dev/null || command -v initdb || { $(SUDO) apt-get update \
-		&& $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes postgresql; }
+test-postgres: postgresql | $(UV)
 	$(RUN) pytest tests/servers/test_postgres*.py
 
 test-report: chromium | $(UV)
@@ -35,17 +35,11 @@ test-report: chromium | $(UV)
 test-superset: chromium postgresql | $(UV)
 	$(RUN) pytest tests/servers/test_superset.py
 
-# Installs Debian's PostgreSQL if there is none.
-postgresql: SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 postgresql:
-	ls /usr/lib/postgresql/*/bin/initdb 2>/dev/null || command -v initdb || { $(SUDO) apt-get update \
-		&& $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes postgresql; }
+	ls /usr/lib/postgresql/*/bin/initdb 2>/dev/null || command -v initdb || $(call install,$@)
 
-# Installs Debian's Chromium if there is none.
-chromium: SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 chromium:
-	command -v chromium || { $(SUDO) apt-get update \
-		&& $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes chromium; }
+	command -v chromium || $(call install,$@)
 
 # Installs the built wheel with pip, away from the checkout, and runs the demo there.
 test-wheel: | $(UV)

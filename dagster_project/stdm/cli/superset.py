@@ -39,15 +39,15 @@ def superset(
         context.default_map = {context.invoked_subcommand: {"home": home}}
         return
 
-    from stdm.cli.up import _require_free, _until_signalled
+    from stdm.cli.serving import require_free, until_signalled
     from stdm.dashboards.superset.server import HOST, USER, Server
     from stdm.home import Home
 
     served = Home.existing(home)
     server = Server(served)
     folder = env.expanduser().resolve() if env else served.cache / "superset"
-    _require_free(port)
-    with _until_signalled(), server.running(folder, port) as process:
+    require_free(HOST, port)
+    with until_signalled(), server.running(folder, port) as process:
         say(f"Superset is at http://{HOST}:{port}/dashboard/list/")
         say(f"Sign in as {USER}, with the password in {server.password_file}")
         # Only to a terminal: anything else may be a log.

@@ -1,8 +1,5 @@
 """`stdm up`."""
 
-import errno
-import signal
-import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -18,7 +15,6 @@ if TYPE_CHECKING:
 
 # Dagster's UI has no sign-in, so the address is not a setting.
 _HOST = "127.0.0.1"
-_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 def up(
@@ -26,6 +22,7 @@ def up(
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
     """Run on a schedule and when files reach the inbox, with Dagster's UI, until stopped."""
+    from stdm.cli.serving import require_free, until_signalled
     from stdm.home import Home
     from stdm.lake.store import Lake
 
@@ -34,8 +31,8 @@ def up(
     served.bulk_config()
     Lake.open(served)
     served.create()
-    with _alone_in(served, port), _until_signalled():
-        _require_free(port)
+    with _alone_in(served, port), until_signalled():
+        require_free(_HOST, port)
         say(f"Starting Dagster for {served.root}")
 
         from stdm.defs.serving import serve
@@ -63,34 +60,3 @@ def _alone_in(home: "Home", port: int) -> Iterator[None]:
     finally:
         address.unlink(missing_ok=True)
         lock.release()
-
-
-def _require_free(port: int) -> None:
-    try:
-        socket.create_server((_HOST, port)).close()
-    except OSError as error:
-        cause = "is taken" if error.errno == errno.EADDRINUSE else "is not open to this user"
-        raise StdmError(f"Port {port} {cause}. Choose another with --port.") from None
-
-
-@contextmanager
-def _until_signalled() -> Iterator[None]:
-    before = {n: signal.getsignal(n) for n in signal.Signals if n.name in _STOP_SIGNALS}
-
-    def stop(*_: object) -> None:
-        # A second Ctrl-C must not cut the stopping short and leave servers behind.
-        for number in before:
-            signal.signal(number, signal.SIG_IGN)
-        raise KeyboardInterrupt
-
-    for number, handler in before.items():
-        is_under_nohup = number.name == "SIGHUP" and handler is signal.SIG_IGN
-        if not is_under_nohup:
-            signal.signal(number, stop)
-    try:
-        yield
-    except KeyboardInterrupt:
-        pass
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

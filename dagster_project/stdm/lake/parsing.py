@@ -6,6 +6,7 @@ from pathlib import Path
 
 from stdm import duck
 from stdm.catalog import Column, Kind
+from stdm.catalog.vocabulary import END_REASONS, KEYWORDS
 from stdm.lake import extraction, schema
 from stdm.lake.manifest import ASIDE
 from stdm.settings import DateOrder
@@ -13,20 +14,9 @@ from stdm.sources.extract import Extract
 
 MACROS = Path(__file__).with_suffix(".sql")
 
-_END_REASONS = "CLOSED_TRANSFERRED CLOSED_USER_REQUEST CLOSED_ACTION"
+_CLOSES = tuple(reason for reason in END_REASONS if reason.startswith("CLOSED_"))
 # The models compare these exactly, so each is stored in this spelling whatever its letter case.
-_KEYWORDS = {
-    "role": "USER AGENT",
-    "interaction_type": "TURN SESSION_END",
-    "message_type": "Input Output",
-    "end_type": _END_REASONS,
-    "step_name": _END_REASONS,
-    "step_type": """
-        LLM_STEP ACTION_STEP TOPIC_STEP TRUST_GUARDRAILS_STEP VARIABLE_UPDATE_STEP CLASSIFIER_STEP
-        SESSION_END INTERRUPT_STEP RELATED_AGENT_STEP PLATFORM_ACTION_STEP
-        UserInputStep LLMExecutionStep FunctionStep
-        LLM_REASONING_STEP TRANSITION_STEP TOPIC_CLASSIFICATION_STEP""",
-}
+_KEYWORDS = KEYWORDS | {("sessions", "end_type"): _CLOSES, ("steps", "step_name"): _CLOSES}
 
 
 @dataclass(frozen=True)
@@ -74,8 +64,8 @@ def _parse(column: Column, extract: Extract, reading: Reading) -> str:
         return f"parse_number({cell})"
     if column.kind is Kind.TEXT:
         return f"parse_text(unescaped({cell}))" if reading.is_escaped else f"parse_text({cell})"
-    if keywords := _KEYWORDS.get(column.name):
-        spelt, upper = duck.text_list(keywords.split()), duck.text_list(keywords.upper().split())
+    if keywords := _KEYWORDS.get((extract.match.table.name, column.name)):
+        spelt, upper = duck.text_list(keywords), duck.text_list(map(str.upper, keywords))
         keyword = f"({spelt})[list_position({upper}, upper(replace({cell}, ' ', '')))]"
         return f"if({cell} in {spelt}, {cell}, coalesce({keyword}, parse_name({cell})))"
     return f"parse_name({cell})"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from stdm.catalog import Column, Kind
+from stdm.catalog.vocabulary import ACTION_TYPES
 from stdm.quality import contract, rules
 from stdm.quality.lots import Lot
 from stdm.quality.rules import Measure
@@ -55,7 +56,7 @@ def _filled(lot: Lot, stretch: Stretch, column: Column) -> Measure:
     new, place, name = stretch.new, (lot.table.name, column.name), f"filled {column.name}"
     steady = stretch.before.steady(name)
     if place == ("steps", "output"):
-        steady &= set(contract.ACTION_TYPES)
+        steady &= set(ACTION_TYPES)
     is_promised = contract.is_always_filled(lot.table, column)
     if is_promised or place == ("sessions", "channel"):
         rows, filled = new["rows"], new[name]

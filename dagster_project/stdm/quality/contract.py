@@ -1,29 +1,15 @@
 """What the guard knows of columns beyond the catalog: their words, and what rests on them."""
 
 from stdm.catalog import Column, Kind, Table
+from stdm.catalog.vocabulary import KEYWORDS
 
-ACTION_TYPES = ("ACTION_STEP", "FunctionStep")
-END_REASONS = (
-    *("CLOSED_TRANSFERRED", "CLOSED_USER_REQUEST", "CLOSED_ACTION", "EXPIRED"),
-    *("USER_ENDED", "AGENT_ENDED", "ESCALATED", "TRANSFERRED", "TIMEOUT"),
-)
 ANY_VERSION = "v#"
 
-VOCABULARY: dict[tuple[str, str], tuple[str, ...]] = {
+VOCABULARY = KEYWORDS | {
     ("sessions", "channel"): (
         *("Builder", "Builder: Voice Preview", "Unknown (Internal)", "SCRT2 - EmbeddedMessaging"),
         *("E & O", "Voice", "PSTN", "NGC", "API", "MIDAS", "LEX/LDS", "LightningDesktopCopilot"),
         "Field Service Mobile",
-    ),
-    ("participants", "role"): ("USER", "AGENT"),
-    ("interactions", "interaction_type"): ("TURN", "SESSION_END"),
-    ("messages", "message_type"): ("Input", "Output"),
-    ("steps", "step_type"): (
-        *ACTION_TYPES,
-        *("LLM_STEP", "TOPIC_STEP", "TRUST_GUARDRAILS_STEP", "VARIABLE_UPDATE_STEP", "SESSION_END"),
-        *("CLASSIFIER_STEP", "INTERRUPT_STEP", "RELATED_AGENT_STEP", "PLATFORM_ACTION_STEP"),
-        *("UserInputStep", "LLMExecutionStep"),
-        *("LLM_REASONING_STEP", "TRANSITION_STEP", "TOPIC_CLASSIFICATION_STEP"),
     ),
 }
 """Every value that orgs or Salesforce's documents are known to use."""

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from stdm import duck
+from stdm.catalog.vocabulary import ACTION_TYPES
 from stdm.quality import rules
-from stdm.quality.contract import ACTION_TYPES, CHECK_MAPPING
+from stdm.quality.contract import CHECK_MAPPING
 from stdm.quality.lots import SAMPLE_ROWS, Lot, sample
 from stdm.quality.profile import Cell
 from stdm.quality.rules import ENOUGH_ROWS, Measure

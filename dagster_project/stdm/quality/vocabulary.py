@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from stdm import duck
+from stdm.catalog.vocabulary import END_REASONS
 from stdm.lake import schema
 from stdm.quality import contract, rules
 from stdm.quality.lots import Lot
@@ -23,7 +24,7 @@ def measure(lot: Lot, before: Seen) -> Iterator[Measure]:
             is_type = contract.ROW_TYPE.get(table.name) == name
             yield _unknown(lot, name, [*words, *before[name]], may_block=is_type)
     if table.name == "steps" and lot.has("step_name"):
-        reasons = [*contract.END_REASONS, *before["step_name"]]
+        reasons = [*END_REASONS, *before["step_name"]]
         yield _unknown(lot, "step_name", reasons, among="step_type = 'SESSION_END'")
 
 

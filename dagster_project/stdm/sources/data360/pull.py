@@ -6,6 +6,7 @@ from pathlib import Path
 
 from stdm import duck
 from stdm.catalog.recognise import Match
+from stdm.catalog.vocabulary import ACTION_TYPES
 from stdm.errors import DataRefusedError
 from stdm.sources.data360.client import Client
 from stdm.sources.data360.tables import OrgTable, daily_counts
@@ -83,7 +84,9 @@ def _without_prompts(source: OrgTable) -> dict[str, str]:
     """An action's input is no prompt, and findings need it."""
     is_action = "FALSE"
     if "step_type" in source.columns:
-        is_action = f"{source.quoted('step_type')} IN ('ACTION_STEP', 'FunctionStep')"
+        is_action = (
+            f"{source.quoted('step_type')} IN ({', '.join(map(duck.literal, ACTION_TYPES))})"
+        )
     return {
         header: f"CASE WHEN {is_action} THEN {source.quoted(name)} END AS {source.quoted(name)}"
         for name, header in source.columns.items()
