@@ -93,4 +93,5 @@ def _moved(column, days):
             f"printf('%012x', ('0x' || {bare}[:8] || {bare}[10:13])::bigint + {days * 86_400_000})"
         )
         new = f"{time}[:8] || '-' || {time}[9:] || {bare}[14:]"
-    return f"case when length({bare}) > 25 then replace({cell}, {bare}, {new}) else {cell} end"
+    # Salesforce's own ids, of users and agents, have 18 characters and stay as they are.
+    return f"case when length({bare}) > 18 then replace({cell}, {bare}, {new}) else {cell} end"

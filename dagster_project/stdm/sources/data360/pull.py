@@ -84,9 +84,8 @@ def _without_prompts(source: OrgTable) -> dict[str, str]:
     """An action's input is no prompt, and findings need it."""
     is_action = "FALSE"
     if "step_type" in source.columns:
-        is_action = (
-            f"{source.quoted('step_type')} IN ({', '.join(map(duck.literal, ACTION_TYPES))})"
-        )
+        types = ", ".join(map(duck.literal, ACTION_TYPES))
+        is_action = f"{source.quoted('step_type')} IN ({types})"
     return {
         header: f"CASE WHEN {is_action} THEN {source.quoted(name)} END AS {source.quoted(name)}"
         for name, header in source.columns.items()
