@@ -114,4 +114,4 @@ def test_headline_numbers_equal_those_of_stdm_sql(odd_home, ask, choice, title, 
 
 
 def test_a_name_with_html_and_sql_comes_back_as_it_is(ask):
-    assert {agent for _, agent, _ in ask("Error rate by agent", agent=[ODD_NAME])} == {ODD_NAME}
+    assert {agent for _, agent, _ in ask("Flex Credits by agent", agent=[ODD_NAME])} == {ODD_NAME}

@@ -72,7 +72,9 @@ def _share_of_mean(kind: CauseKind, part: Tally, whole: Tally, *, is_direct: boo
         return weight * (part.mean - part.mean_before) / change
     is_new = weight_before < _NEW_BELOW * weight
     share = weight * (part.mean - (whole.mean_before if is_new else part.mean_before)) / change
-    stands_out = kind != "new version" and share - weight >= _LEAST_EXCESS_SHARE
+    # A model that serves most turns differs from the rest only by missing the welcome turns.
+    can_stand_out = kind != "new version" and (kind != "model" or weight < 0.5)
+    stands_out = can_stand_out and share - weight >= _LEAST_EXCESS_SHARE
     return share if is_new or stands_out else 0
 
 

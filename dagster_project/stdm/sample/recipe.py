@@ -81,13 +81,13 @@ def demo_recipe(now: datetime) -> Recipe:
         return now - timedelta(days=days)
 
     return Recipe(
-        sessions_per_day=130,
+        sessions_per_day=200,
         days=30,
         end=now,
         prompt_bytes=1_200,
         incidents=(
             Incident("Service_Agent", "Look_Up_Order", ago(6), ago(4.5), failure_rate=0.8),
-            Incident("Service_Agent", "Track_Shipment", ago(3), ago(1.5), slowdown=30),
+            Incident("Service_Agent", "Track_Shipment", ago(3.6), ago(1.2), slowdown=30),
         ),
         releases=(Release("Service_Agent", ago(15)),),
         with_audit=True,

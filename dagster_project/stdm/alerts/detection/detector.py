@@ -85,8 +85,9 @@ def _test(series: Series, days: Series, first_day: int, bar: Floats | float) -> 
 
 def _pooled_score(agents: list[Tested]) -> Floats:
     """A fault common to all agents can be plain in their sum, and unproven in each."""
-    observed = np.sum([each.observed for each in agents], axis=0)
-    rise = surprise(observed, np.sum([each.expected for each in agents], axis=0))
+    # An agent whose fault is proven already must not lend its evidence to the others.
+    unproven = [np.array([each.observed, each.expected]) * ~each.marks.opens for each in agents]
+    rise = surprise(*np.sum(unproven, axis=0))
     return -rise if any(each.series.kind is Kind.COUNT for each in agents) else rise
 
 
