@@ -12,6 +12,7 @@ from stdm.defs.resources import Keys
 from stdm.defs.schedule import schedule
 from stdm.defs.triggers import Target, Trigger
 from stdm.errors import DataRefusedError, StdmError, UsageError
+from stdm.home import Home
 from tests.support import deliver
 
 
@@ -143,10 +144,16 @@ def test_only_a_later_run_of_its_own_kind_makes_a_retry_needless(target, instanc
     assert not retried(5)
 
 
-def test_old_runs_are_dropped_with_their_files(home, target):
-    kept = Instance(home)
+def test_a_path_under_which_dagster_would_ignore_its_settings_is_refused(tmp_path):
+    with pytest.raises(UsageError, match="Rename that folder"):
+        Instance(Home(tmp_path / "data [old]")).configure("127.0.0.1", 1)
+
+
+def test_old_runs_are_dropped_with_their_files(tmp_path):
+    kept = Instance(Home(tmp_path))
     kept.configure("127.0.0.1", 1)
     with kept.open() as instance:
+        assert not instance.telemetry_enabled
         old, new = (run_that(None, instance).run_id for _ in range(2))
         kept.drop_old_runs(keep=1)
         assert [run.run_id for run in instance.get_runs()] == [new]

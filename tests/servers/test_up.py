@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 import httpx
 import pytest
 
+from stdm.home import Home
 from stdm.sample import Recipe, generate
 from tests.support import files_holding, query, rows_by_table, stdm
 
@@ -90,6 +91,11 @@ def living():
 
 
 @pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "o'brien #1")
+
+
+@pytest.fixture
 def start(home, tmp_path):
     started = []
 
@@ -126,6 +132,7 @@ def test_the_schedule_pulls_and_publishes_and_leaves_no_secret_or_process(
     status, tags, lines = up.first_run()
     assert (status, tags["dagster/schedule_name"]) == ("SUCCESS", "stdm_schedule")
     assert any(line.startswith("Published") for line in lines)
+    assert not list(home.root.rglob(".telemetry"))
     assert published(home) == sessions
     assert "/ping/secret-check-id" in [request.path for request in org.requests]
 

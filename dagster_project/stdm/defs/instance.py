@@ -8,6 +8,7 @@ from pathlib import Path
 
 import dagster as dg
 
+from stdm.errors import UsageError
 from stdm.home import Home
 
 LOCATION = "stdm"
@@ -34,6 +35,12 @@ class Instance:
         return self.folder / "workspace.yaml"
 
     def configure(self, code_host: str, code_port: int) -> None:
+        # Dagster takes the path for a pattern, and would start on its defaults, telemetry on.
+        if "[" in str(self.folder):
+            raise UsageError(
+                f"Dagster cannot read its settings under {self.home.root}, because the path has a "
+                '"[". Rename that folder, or schedule `stdm run` yourself.'
+            )
         self.folder.mkdir(mode=0o700, exist_ok=True)
         shutil.copyfile(Path(__file__).with_name("dagster.yaml"), self.folder / "dagster.yaml")
         server = {"host": code_host, "port": code_port, "location_name": LOCATION}
@@ -58,4 +65,3 @@ class Instance:
                 for file in (self.folder / "history" / "runs").glob(f"{run.run_id}.db*"):
                     with suppress(PermissionError):  # On Windows, the UI may have it open.
                         file.unlink()
-                shutil.rmtree(self.folder / "storage" / run.run_id, ignore_errors=True)

@@ -27,6 +27,7 @@ def serve(home: Home, host: str, port: int) -> NoReturn:
         **os.environ,
         "STDM_HOME": str(home.root),
         "DAGSTER_HOME": str(instance.folder),
+        "DAGSTER_DISABLE_TELEMETRY": "1",
         # gRPC would send even loopback calls through HTTPS_PROXY.
         "no_grpc_proxy": f"{host},localhost",
         "PYTHONUNBUFFERED": "1",
