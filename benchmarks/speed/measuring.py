@@ -26,7 +26,8 @@ def python(*arguments, repeat=1):
 
 
 def stdm(home, *arguments, repeat=1):
-    return python("-m", "stdm", *arguments, "--home", home, repeat=repeat)
+    at_home = () if "--help" in arguments else ("--home", home)
+    return python("-m", "stdm", *arguments, *at_home, repeat=repeat)
 
 
 def timed(work):
