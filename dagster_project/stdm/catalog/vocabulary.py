@@ -5,6 +5,8 @@ END_REASONS = (
     *("CLOSED_TRANSFERRED", "CLOSED_USER_REQUEST", "CLOSED_ACTION", "EXPIRED"),
     *("USER_ENDED", "AGENT_ENDED", "ESCALATED", "TRANSFERRED", "TIMEOUT"),
 )
+RUNTIME_VARIABLE = r"AgentScriptInternal_.*|__.*__|\$System\..*"
+"""The whole name of a variable that the runtime keeps for itself."""
 
 KEYWORDS: dict[tuple[str, str], tuple[str, ...]] = {
     ("participants", "role"): ("USER", "AGENT"),

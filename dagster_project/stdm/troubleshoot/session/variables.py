@@ -6,10 +6,8 @@ import json
 import re
 from contextlib import suppress
 
+from stdm.catalog.vocabulary import RUNTIME_VARIABLE
 from stdm.troubleshoot.session.model import Change
-
-RUNTIME_VARIABLE = re.compile(r"AgentScriptInternal_.*|__.*__|\$System\..*")
-"""The whole name of a variable that the runtime keeps for itself."""
 
 State = dict[str, str | None]
 
@@ -24,7 +22,7 @@ def parse(text: str | None) -> State | None:
     return {
         str(name): None if value is None else json.dumps(value, ensure_ascii=False, default=str)
         for name, value in found.items()
-        if not RUNTIME_VARIABLE.fullmatch(str(name))
+        if not re.fullmatch(RUNTIME_VARIABLE, str(name))
     }
 
 

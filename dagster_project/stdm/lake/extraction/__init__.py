@@ -1,6 +1,6 @@
 """The text-free columns that landing writes beside each text column. dbt reads only these.
 
-Raise `VERSION` with any change here or in `extraction.sql`: the next run then derives the
+Raise `VERSION` with any change in this package: the next run then derives the
 columns again wherever the text survives, and rebuilds the warehouse.
 """
 
@@ -10,8 +10,12 @@ from pathlib import Path
 
 from stdm import duck
 from stdm.catalog import Kind, Table
+from stdm.catalog.vocabulary import ACTION_TYPES, RUNTIME_VARIABLE
 
 VERSION = 1
+
+# Each file's macros may call those of the files before it.
+_MACROS = ("payloads", "errors", "variables", "actions", "verdicts", "tools")
 
 
 @dataclass(frozen=True)
@@ -158,6 +162,13 @@ def derived(table: Table) -> list[Derived]:
 
 def install(con: duck.Connection, hash_key: str, promoted: Sequence[str] = ()) -> None:
     """Define the macros that the columns' SQL calls."""
-    con.execute(f"create macro hash_key() as {duck.literal(hash_key)}")
-    con.execute(f"create macro promoted_names() as {duck.text_list(promoted)}")
-    con.execute(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))
+    constants = {
+        "hash_key": duck.literal(hash_key),
+        "promoted_names": duck.text_list(promoted),
+        "action_types": duck.text_list(ACTION_TYPES),
+        "runtime_variable": duck.literal(RUNTIME_VARIABLE),
+    }
+    for name, value in constants.items():
+        con.execute(f"create macro {name}() as {value}")
+    for name in _MACROS:
+        con.execute(Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8"))
