@@ -93,7 +93,13 @@ class Project:
 
     def run(self, command: Sequence[str]) -> list[NodeResult]:
         """Run a dbt command on the draft, which the caller holds open."""
-        outcome = self._invoke(command, self.manifest)
+        from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+
+        try:
+            outcome = self._invoke(command, self.manifest)
+        finally:
+            # `keep_open: false` would also let go of the file, but checkpoints after every model.
+            DuckDBConnectionManager.close_all_connections()
         if outcome.exception:
             raise StdmError(f"dbt failed: {outcome.exception}") from outcome.exception
         return [
@@ -119,7 +125,6 @@ class Project:
             "type": "duckdb",
             "path": str(self.draft),
             "config_options": self._duckdb_config(),
-            "keep_open": False,
             # dbt reads the path as a URL, so a "#" in it would lose the name. Attaches nothing.
             "database": self.draft.stem,
             "attach": [{"path": ":memory:", "alias": self.draft.stem}],

@@ -14,6 +14,13 @@ from stdm.warehouse.sources import DATABASE, text_free_columns
 SCHEMA = f"{DATABASE}.routing"
 SIGHTINGS = f"{SCHEMA}.sightings"
 """Each unit and day of the routed rows. `awaits` lists the ids that could give it a session."""
+_ROUTED = {
+    "session_id": "text",
+    "unit_id": "text",
+    "day": "date",
+    "is_new": "bool",
+    "has_parent": "bool",
+}
 
 
 def begin(con: duck.Connection) -> None:
@@ -30,10 +37,13 @@ def begin(con: duck.Connection) -> None:
 
 
 def route(con: duck.Connection, lake: Lake, table: Table, old: list[Part], new: list[Part]) -> None:
-    """Define `<table>_rows` over these files, and add their sightings. Route parents first."""
+    """Define `<table>_rows` over these files, and sight the new and the repeated ones.
+
+    Route parents first.
+    """
     name, key, columns = f"{SCHEMA}.{table.name}", schema.key(table), [*text_free_columns(table)]
     if not old and not new:
-        types = schema.types(table) | {"session_id": "text", "unit_id": "text", "is_new": "bool"}
+        types = schema.types(table) | _ROUTED
         nulls = ", ".join(f'null::{sql_type} as "{column}"' for column, sql_type in types.items())
         con.execute(f"create view {name}_rows as select {nulls} where false")
         return
@@ -53,7 +63,7 @@ def route(con: duck.Connection, lake: Lake, table: Table, old: list[Part], new: 
 
         create table {repeated} as {merging.repeated_keys(table, versions)};
     """)
-    one_per_key = sighted = f"from {versions}"
+    one_per_key, sighted = f"from {versions}", f"from {versions} where is_new"
     if duck.scalar(con, f"select count(*) from {repeated}"):
         con.execute(f"""
             create table {repeats} as
@@ -66,19 +76,35 @@ def route(con: duck.Connection, lake: Lake, table: Table, old: list[Part], new: 
         one_per_key = f"{singles} union all by name from {merged}"
         # A repeated key counts for the unit of each version, and on the day of each version.
         sighted = f"""
-            {singles}
+            {singles} where is_new
             union all by name from {repeats}
             union all by name
             select * exclude (key) from (select *, {key} as key from {merged})
             inner join (select {key} as key, day, is_new from {repeats}) using (key)"""
     con.execute(f"create view {name}_rows as {_routed(table, one_per_key)}")
+    _sight(con, table, _routed(table, sighted))
+
+
+def gather(con: duck.Connection, table: Table, units: str) -> str:
+    """A query of these units' rows, once every table is routed. Sights the rest of them."""
+    name = f"{SCHEMA}.{table.name}"
+    # New rows are all touched. Touched old ones are picked out once, not by each model.
+    touched = "true" if table.is_lookup else f"unit_id in (from {units})"
+    con.execute(
+        f"create table {name}_old as from {name}_rows where is_new is not true and {touched}"
+    )
+    _sight(con, table, f"from {name}_old where not is_new")
+    return f"from {name}_rows where is_new union all from {name}_old"
+
+
+def _sight(con: duck.Connection, table: Table, rows: str) -> None:
     if not table.is_lookup:
         con.execute(f"""
             insert into {SIGHTINGS}
             select
                 unit_id, day, bool_or(is_new),
                 flatten(list({_awaits(table)}) filter (session_id is null))
-            from ({_routed(table, sighted)})
+            from ({rows})
             group by unit_id, day
         """)
 

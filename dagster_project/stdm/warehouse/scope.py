@@ -63,7 +63,7 @@ class Scope:
             window |= wanted
             self._route(window)
             wanted = self._days_of_units() | self._days_of_missing_rows(window)
-        self._define_sources(as_of)
+        self._record(as_of)
 
     def sessions(self) -> str:
         """A query of the sessions among the units."""
@@ -105,6 +105,12 @@ class Scope:
             old = [part for part in others if table.is_lookup or part.day in window]
             routing.route(self.con, self.lake, table, old, new)
         self.touch(f"select unit_id from {SIGHTINGS} where is_new")
+        for table in TABLES.values():
+            names = dict.fromkeys([*text_free_columns(table), "session_id", "unit_id"])
+            self.con.execute(f"""
+                create or replace view {DATABASE}.lake.{table.name} as
+                select {", ".join(map(duck.identifier, names))}
+                from ({routing.gather(self.con, table, UNITS)})""")
 
     def _days_of_units(self) -> set[str]:
         days = f"select distinct day from {UNIT_DAYS} semi join {UNITS} using (unit_id)"
@@ -121,17 +127,8 @@ class Scope:
             days |= {part.day for part in self.lake.holding(self.con, table, outside, is_sought)}
         return days
 
-    def _define_sources(self, as_of: datetime) -> None:
-        for table in TABLES.values():
-            names = dict.fromkeys([*text_free_columns(table), "session_id", "unit_id"])
-            columns, rows = ", ".join(map(duck.identifier, names)), f"{routing.SCHEMA}.{table.name}"
-            # New rows are all touched. Touched old ones are picked out once, not by each model.
-            touched = "true" if table.is_lookup else f"unit_id in (from {UNITS})"
-            self.con.execute(f"""
-                create table {rows}_old as
-                select {columns} from {rows}_rows where is_new is not true and {touched};
-                create view {DATABASE}.lake.{table.name} as
-                select {columns} from {rows}_rows where is_new union all from {rows}_old""")
+    def _record(self, as_of: datetime) -> None:
+        """Remember where the units lie, and give dbt the dates and the clock."""
         days = self._days_of_units()
         self.con.execute(f"""
             delete from {UNIT_DAYS} where unit_id in (from {UNITS});
