@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from unittest import mock
@@ -16,7 +15,6 @@ ORG = sample.Recipe(150, 15, MORNING, prompt_bytes=0, incidents=(OUTAGE,))
 
 def fail_before_publishing(project, *_, once_tested, **__):
     """The draft holds a recovery, which nobody must hear of."""
-    shutil.copyfile(project.home.warehouse, project.draft)
     with project.connect() as con:
         once_tested(con)
     raise StdmError("It broke.")

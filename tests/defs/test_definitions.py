@@ -4,8 +4,9 @@ import pytest
 from stdm.catalog import TABLES
 from stdm.defs import definitions
 from stdm.defs.launch import execute
-from stdm.pipeline import Request
+from stdm.pipeline import Request, Run
 from stdm.quality.rules import RULES
+from stdm.warehouse.project import Project
 from tests.support import SAMPLE, marts
 
 
@@ -29,7 +30,8 @@ def test_lineage_is_unbroken_from_the_delivery_to_every_mart(graph, sample_home)
 
 
 def test_a_run_materializes_every_model_and_reports_every_check(built_home):
-    result = execute(built_home, Request((SAMPLE,)))
+    with Run.begin(Project(built_home), Request((SAMPLE,))) as run:
+        result = execute(run)
     made = {event.asset_key.path[-1] for event in result.get_asset_materialization_events()}
     assert {"landed", "checked", "warehouse", *TABLES, *marts(built_home)} <= made
     checks = result.get_asset_check_evaluations()

@@ -1,5 +1,7 @@
 """The `stdm` command. Commands import what they need when they run, so that reading is quick."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -60,6 +62,10 @@ app.add_typer(alerts.app, name="alerts")
 
 
 def main() -> None:
+    # Our libraries make up to a million lasting objects. Searching them for garbage, over and over
+    # and once more on exit, would take a quarter of a small run.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     report_to_console()
     try:
         app(prog_name="stdm")

@@ -1,7 +1,5 @@
 """`stdm run`, `stdm backfill` and `stdm rebuild`."""
 
-import atexit
-import gc
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -61,26 +59,36 @@ def rebuild(as_of: AsOfOption = None, home: HomeOption = DEFAULT_HOME) -> None:
 
 
 def execute(home: "Home", request: "Request") -> None:
-    # Dagster, dbt and Great Expectations make a million lasting objects. Searching them for
-    # garbage, over and over and once more on exit, would take a quarter of a small run.
-    gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
+    from concurrent.futures import ThreadPoolExecutor
 
     from stdm.alerts import watch
     from stdm.lake.store import Lake
-    from stdm.quality import expectations
+    from stdm.pipeline import Run
     from stdm.warehouse import preparse
+    from stdm.warehouse.project import Project
 
     with watch.starting(home):
-        # A wrong setting or a newer release's home is refused before the slow imports.
+        # A wrong setting or a newer release's home is refused before anything slow.
         home.bulk_config()
         Lake.open(home)
-        home.create()
 
-    with preparse.meanwhile(home):
+    with Run.begin(Project(home), request) as run:
+        # Pulling and landing need none of the slow libraries, and so do not wait for them.
+        with preparse.meanwhile(home), ThreadPoolExecutor(1) as pool:
+            importing = pool.submit(_import_libraries, is_guarded=request.lands)
+            if home.settings.org.is_set_up:
+                run.pull_rows()
+            run.land()
+            importing.result()
+
         from stdm.defs import launch
 
-        if request.lands:
-            expectations.load()
+        launch.execute(run)
 
-    launch.execute(home, request)
+
+def _import_libraries(*, is_guarded: bool) -> None:
+    from stdm.defs import launch  # noqa: F401
+    from stdm.quality import expectations
+
+    if is_guarded:
+        expectations.load()

@@ -22,8 +22,10 @@ def definitions(home: Path | str, key_prefix: str | None = None) -> dg.Definitio
     """
     if key_prefix and not re.fullmatch(r"[A-Za-z_]\w*", key_prefix, re.ASCII):
         raise UsageError(f"key_prefix {key_prefix!r} must be a name such as 'emea' or 'org_2'.")
-    project = Project(Home.at(home))
-    keys = Keys(key_prefix)
+    return definitions_of(Project(Home.at(home)), Keys(key_prefix))
+
+
+def definitions_of(project: Project, keys: Keys) -> dg.Definitions:
     target = Target(project.home.root, keys, keys.name(JOB_NAME))
     # First, so that a wrong cron is refused before dbt's slow parse.
     schedules = [schedule.schedule(target)]

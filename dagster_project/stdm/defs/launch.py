@@ -4,21 +4,19 @@ import warnings
 
 import dagster as dg
 
-from stdm.alerts import watch
-from stdm.defs import JOB_NAME, definitions
-from stdm.defs.resources import Keys, run_config, run_tags
-from stdm.home import Home
-from stdm.pipeline import Request
+from stdm.defs import JOB_NAME, definitions_of
+from stdm.defs.resources import Keys, run_tags
+from stdm.pipeline import Run
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
-def execute(home: Home, request: Request) -> dg.ExecuteInProcessResult:
+def execute(run: Run) -> dg.ExecuteInProcessResult:
     warnings.filterwarnings("ignore", category=dg.BetaWarning)
-    with watch.starting(home):
-        job = definitions(home.root).resolve_job_def(JOB_NAME)
-    quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-    config = run_config(Keys(None), request) | quiet
+    keys = Keys(None)
+    with run.stage("reading the settings and models"):
+        job = definitions_of(run.project, keys).resolve_job_def(JOB_NAME)
     with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:
-        try:
-            return job.execute_in_process(config, instance, tags=run_tags(home, request))
-        except dg.DagsterResourceFunctionError as error:
-            raise error.user_exception from None
+        return job.execute_in_process(
+            _QUIET, instance, tags=run_tags(run.home, run.request), resources={keys.resource: run}
+        )

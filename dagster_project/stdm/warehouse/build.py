@@ -31,6 +31,12 @@ class Draft:
     """None when a model or a test failed."""
 
 
+def copy_published(project: Project) -> None:
+    if project.home.warehouse.exists():
+        shutil.copyfile(project.home.warehouse, project.draft)
+        atomic.flush(project.draft)
+
+
 def build(
     project: Project,
     lake: Lake,
@@ -39,15 +45,14 @@ def build(
     from_nothing: bool = False,
     once_tested: Callable[[duck.Connection], None] | None = None,
 ) -> Draft:
-    """`once_tested` may read and add to a draft that has passed every test."""
+    """Call `copy_published` first. `once_tested` may add to a draft that has passed every test."""
     previous = reader.published(lake.home)
     reason = "you asked" if from_nothing else _reason_to_rebuild(project, lake, previous)
     base = None if reason else previous
     forgotten = Forgotten.load(lake.home)
     has_forgotten = base is not None and base.forgotten_revision != forgotten.revision
-    project.draft.unlink(missing_ok=True)
-    if base:
-        shutil.copyfile(lake.home.warehouse, project.draft)
+    if base is None:
+        project.draft.unlink(missing_ok=True)
 
     with project.connect() as con:
         relations = home_models.relations(project.manifest)

@@ -1,33 +1,24 @@
-"""The stages of a run, in order. Dagster's assets call them, one each."""
+"""The stages of a run, in order."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import duckdb
-
-from stdm import duck, heartbeat, last_run, narration
-from stdm.alerts import receivers, watch
+from stdm import duck, heartbeat, narration
+from stdm.alerts import receivers
 from stdm.alerts.incident import Trouble
 from stdm.alerts.watch import Watch
 from stdm.dashboards import report
-from stdm.errors import DataRefusedError, StdmError
 from stdm.freshness import freshness
-from stdm.home import Home
 from stdm.lake import admission, forgetting, intake, pulling, upkeep
 from stdm.lake.manifest import Delivery, Status, Verdict
-from stdm.lake.store import Lake
+from stdm.pipeline.state import State
 from stdm.publishing import postgres
 from stdm.quality import data_docs
 from stdm.quality.guard import guard
 from stdm.warehouse import build
 from stdm.warehouse.build import Draft
-from stdm.warehouse.project import Project
 from stdm.wording import count
 
 if TYPE_CHECKING:
@@ -36,53 +27,11 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Request:
-    """What one run is asked to do. With no paths, it looks in the inbox and the org."""
+class Run(State):
+    """One pass through the stages. Each commits its work, so the next run can take it up.
 
-    paths: tuple[Path, ...] = ()
-    as_of: datetime | None = None
-    lands: bool = True
-    pulls: bool = True
-    days: tuple[date, date] | None = None
-    """The first and last day of a backfill."""
-    rebuilds: bool = False
-
-
-@dataclass
-class Run:
-    """One pass through the stages. Each commits its work, so the next run can take it up."""
-
-    project: Project
-    request: Request
-    lake: Lake
-    started_at: datetime
-    connections: ExitStack
-    judged: list[Delivery] = field(default_factory=list)
-    drafted_watch: Watch | None = None
-    published_watch: Watch | None = None
-
-    @classmethod
-    @contextmanager
-    def begin(cls, project: Project, request: Request) -> Iterator["Run"]:
-        home = project.home
-        with home.lock(), ExitStack() as connections:
-            try:
-                run = cls(project, request, Lake.open(home), datetime.now(UTC), connections)
-                last_run.load(home)  # Refuses a newer release's state before it is overwritten.
-                run._record("unfinished")
-            except Exception:
-                watch.report_failure_to_start(home)
-                raise
-            yield run
-
-    @property
-    def home(self) -> Home:
-        return self.project.home
-
-    @property
-    def now(self) -> datetime:
-        return self.request.as_of or self.started_at
+    Pulling and landing happen once however often they are called, so a caller may start them early.
+    """
 
     @cached_property
     def pull(self) -> "Pull":
@@ -93,36 +42,40 @@ class Run:
         return Pull(self.lake, self.connections.enter_context(connect(self.home.settings.org)))
 
     def pull_rows(self) -> list[Delivery]:
-        request = self.request
-        with self._stage("pulling from the org"):
+        if self.pulled is not None:
+            return self.pulled
+        request, self.pulled = self.request, []
+        with self.stage("pulling from the org"):
             if request.days:
-                return self.pull.backfill(*request.days, self.now)
-            if request.lands and request.pulls and not request.paths:
-                return self.pull.recent(self.now)
-            return []
+                self.pulled = self.pull.backfill(*request.days, self.now)
+            elif request.lands and request.pulls and not request.paths:
+                self.pulled = self.pull.recent(self.now)
+            return self.pulled
 
     def land(self) -> list[Delivery]:
-        with self._stage("landing rows"):
+        if self.landed is not None:
+            return self.landed
+        with self.stage("landing rows"):
             self.lake.commit()
             self.lake.sweep()
-            landed = []
+            self.landed = []
             if self.request.paths:
-                landed = [intake.land_paths(self.lake, self.request.paths, self.now)]
+                self.landed = [intake.land_paths(self.lake, self.request.paths, self.now)]
             elif self.request.lands:
-                landed = intake.land_inbox(self.lake, self.now)
+                self.landed = intake.land_inbox(self.lake, self.now)
             pending = [part for each in self._open(Status.PENDING) for part in each.parts]
             with self.lake.connect() as con:
                 upkeep.extract_again(con, self.lake)
                 forgetting.keep_out(con, self.lake, pending)
             self.lake.commit()
-            has_read = narration.tell_of_landing(landed)
+            has_read = narration.tell_of_landing(self.landed)
             if self.request.lands and not has_read and not self._open(Status.PENDING):
                 places = self.request.paths or [self.home.inbox]
                 log.info("Nothing new in %s", ", ".join(map(str, places)))
-            return landed
+            return self.landed
 
     def guard(self) -> list[Delivery]:
-        with self._stage("checking rows"), self.lake.connect() as con:
+        with self.stage("checking rows"), self.lake.connect() as con:
             for delivery in self._open(Status.PENDING):
                 period = delivery.pulled if self.home.settings.org.is_set_up else None
                 from_org = self.pull.measure(delivery, period) if period else []
@@ -134,7 +87,7 @@ class Run:
             return self.judged
 
     def admit(self) -> list[Delivery]:
-        with self._stage("admitting rows"), self.lake.connect() as con:
+        with self.stage("admitting rows"), self.lake.connect() as con:
             passed = self._open(Status.PASSED)
             for delivery in passed:
                 admission.admit(con, self.lake, delivery)
@@ -151,7 +104,8 @@ class Run:
             return passed
 
     def build(self) -> Draft:
-        with self._stage("building the warehouse"):
+        with self.stage("building the warehouse"):
+            self.copying.result()
             return build.build(
                 self.project,
                 self.lake,
@@ -161,7 +115,7 @@ class Run:
             )
 
     def publish(self, draft: Draft) -> None:
-        with self._stage("building the warehouse"):
+        with self.stage("building the warehouse"):
             if draft.record is None:
                 raise narration.build_failure(self.home, draft)
             build.publish(self.project)
@@ -169,7 +123,7 @@ class Run:
             narration.tell_of_publishing(self.home, draft)
 
     def tidy(self) -> None:
-        with self._stage("tidying the lake"), self.lake.connect() as con:
+        with self.stage("tidying the lake"), self.lake.connect() as con:
             if (keep_days := self.home.settings.keep_text_days) is not None:
                 # Dropped text is gone for good, so a mistyped --as-of must not age it.
                 today = min(self.now, self.started_at).date()
@@ -182,16 +136,16 @@ class Run:
                 self.lake.commit()
 
     def refresh_report(self) -> Path:
-        with self._stage("writing the report"):
+        with self.stage("writing the report"):
             return report.refresh(self.home)
 
     def publish_to_postgres(self) -> int | None:
-        with self._stage("publishing to PostgreSQL"):
+        with self.stage("publishing to PostgreSQL"):
             return None if receivers.is_demo(self.home) else postgres.publish(self.lake)
 
     def finish(self) -> int:
         """Gives the number of alert messages delivered."""
-        with self._stage("finishing"):
+        with self.stage("finishing"):
             if stale := narration.staleness(freshness(self.lake, self.now)):
                 log.warning("Warning: stale data: %s", stale)
             pulling.close_backfill(self.home)
@@ -214,32 +168,3 @@ class Run:
 
     def _open(self, status: Status) -> list[Delivery]:
         return [each for each in self.lake.manifest.open_deliveries if each.status is status]
-
-    def _record(self, outcome: last_run.Outcome, message: str = "") -> None:
-        record = last_run.LastRun(started_at=self.started_at, outcome=outcome, message=message)
-        last_run.save(self.home, record)
-
-    @contextmanager
-    def _stage(self, doing: str) -> Iterator[None]:
-        try:
-            try:
-                yield
-            except (OSError, duckdb.IOException, duckdb.FatalException) as error:
-                raise narration.disk_failure(self.home, error) from error
-        except Exception as error:
-            self._report(error, doing)
-            raise
-
-    def _report(self, error: Exception, doing: str) -> None:
-        is_refused = isinstance(error, DataRefusedError)
-        cause = str(error) if isinstance(error, StdmError) else type(error).__name__
-        # On a full disk the record stays "unfinished", which is also true.
-        with suppress(OSError):
-            self._record("refused" if is_refused else "failed", cause)
-        trouble, detail = Trouble.FAILED_RUN, f"A run failed while {doing}."
-        if is_refused:
-            trouble = Trouble.BLOCKED_RUN
-            detail = (
-                narration.blockage(self.judged) or "A dbt test failed, so nothing was published."
-            )
-        watch.report(self.home, self.now, trouble, detail, self.published_watch)
