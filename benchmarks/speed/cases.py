@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from benchmarks.speed import interfaces, rivals
-from benchmarks.speed.measuring import Cost, python, row, stdm, timed
+from benchmarks.speed.measuring import Cost, mean, python, row, stdm, timed
 from benchmarks.speed.orgs import Org, morning_after, size
 from stdm import duck
 from stdm.dashboards.boards import CHARTS
@@ -42,8 +42,14 @@ class Bench:
         runs = (self.load(Org(self.data, 100, 12_000), [0])[1] for _ in range(3))
         return sorted(runs, key=lambda cost: cost.seconds)[1]
 
-    def beyond_fixed(self, cost):
-        return Cost(cost.seconds - self.fixed_cost.seconds, cost.peak_mb)
+    @cached_property
+    def fixed_rebuild_cost(self):
+        """For the commands that find dbt's parse cached, and have no delivery to guard."""
+        home, _ = self.load(Org(self.data, 100, 12_000), [0])
+        return stdm(home, "rebuild", "--as-of", morning_after(0), repeat=3)
+
+    def beyond_fixed(self, cost, fixed=None):
+        return Cost(cost.seconds - (fixed or self.fixed_cost).seconds, cost.peak_mb)
 
 
 def small(bench):
@@ -95,8 +101,10 @@ def history(bench):
         org, costs = bench.org(sessions, 200), {}
         for days in (3, 90):
             home, _ = bench.load(org, range(90 - days, 90), "parquet")
-            costs[days] = bench.load(org, [90], home=home)[1]
+            # DuckDB repacks a table's last rows on some days only, so one day would be luck.
+            costs[days] = mean(bench.load(org, [day], home=home)[1] for day in range(90, 93))
         row(f"A day of {org.sessions_per_day:,} sessions on 90", costs[90], "on 3", costs[3], 1.25)
+    bench.load(org, range(93, 106), "parquet", home)  # To a million sessions.
     _reading(home)
     _erasing(bench, home)
 
@@ -131,13 +139,15 @@ def _erasing(bench, home):
     copy = f"attach '{home}/warehouse.duckdb' as a (read_only); attach '{fresh}' as b; "
     copy += "copy from database a to b"
     floor = python("-c", f"import duckdb; duckdb.execute({copy!r})")
-    ours = bench.beyond_fixed(stdm(home, "forget", "--session", session, "--yes"))
+    whole = stdm(home, "forget", "--session", session, "--yes")
+    ours = bench.beyond_fixed(whole, bench.fixed_rebuild_cost)
     row("`stdm forget`, beyond the fixed cost", ours, "a fresh copy of the warehouse", floor, 3)
 
 
 def rebuild(bench):
     home, _ = bench.load(bench.org(8_000, 12_000), range(2))
-    ours = bench.beyond_fixed(stdm(home, "rebuild", "--as-of", morning_after(1)))
+    whole = stdm(home, "rebuild", "--as-of", morning_after(1))
+    ours = bench.beyond_fixed(whole, bench.fixed_rebuild_cost)
     floor = bench.rival("floor", list((home / "lake").glob("*/????-??-??")))
     row(
         "`stdm rebuild` of two wide days, beyond the fixed cost", ours, "copying the lake", floor, 3

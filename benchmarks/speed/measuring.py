@@ -6,6 +6,7 @@ import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from statistics import fmean
 
 import psutil
 
@@ -14,6 +15,11 @@ import psutil
 class Cost:
     seconds: float
     peak_mb: float = 0
+
+
+def mean(costs):
+    costs = list(costs)
+    return Cost(fmean(cost.seconds for cost in costs), max(cost.peak_mb for cost in costs))
 
 
 def python(*arguments, repeat=1):
