@@ -6,7 +6,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 install = { $(SUDO) apt-get update \
 	&& $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes $(1); }
 
-.PHONY: demo test lint test-up test-postgres test-report test-superset test-wheel
+.PHONY: demo test lint test-up test-postgres test-report test-superset test-trino test-wheel
 .PHONY: bench generate chromium postgresql
 
 demo: | $(UV)
@@ -18,7 +18,7 @@ test: | $(UV)
 lint: | $(UV)
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
-	$(RUN) mypy
+	$(RUN) --extra trino mypy
 	$(RUN) sqlfluff lint dbt/models dbt/tests
 	$(RUN) lint-imports
 
@@ -34,6 +34,14 @@ test-report: chromium | $(UV)
 # The test installs Superset in .tools/superset, once.
 test-superset: chromium postgresql | $(UV)
 	$(RUN) pytest tests/servers/test_superset.py
+
+test-trino: chromium postgresql .tools/trino/bin/weed | $(UV)
+	$(RUN) --extra trino pytest tests/servers/test_trino.py
+
+# Trino brings its own Java. SeaweedFS serves S3.
+.tools/trino/bin/weed:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/trino --override-channels \
+		--channel conda-forge trino-server=434 seaweedfs
 
 postgresql:
 	ls /usr/lib/postgresql/*/bin/initdb 2>/dev/null || command -v initdb || $(call install,$@)

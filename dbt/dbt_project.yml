@@ -18,15 +18,19 @@ models:
   stdm:
     # Staging and intermediate models hold one run's sessions and are thrown away with it.
     staging:
-      +database: work
-      +materialized: view
+      +database: &work "{{ 'work' if target.type == 'duckdb' else target.database }}"
+      +schema: work
+      # Not every release of Trino can keep a view in a JDBC catalog.
+      +materialized: "{{ 'view' if target.type == 'duckdb' else 'ephemeral' }}"
     intermediate:
-      +database: work
+      +database: *work
+      +schema: work
       +materialized: table
     marts:
       +persist_docs:
         relation: true
-        columns: true
+        # Trino would make a commit for each column, so there they are described afterwards.
+        columns: "{{ (target.type == 'duckdb') | as_bool }}"
       facts:
         +materialized: replace_touched
         +meta:

@@ -79,6 +79,6 @@ def rows_query(rows: Sequence[Mapping[str, Any]], types: Mapping[str, str]) -> s
     return f"select unnest(from_json_strict({data}, {shape}), recursive := true)"
 
 
-def file_list(paths: Iterable[Path]) -> str:
+def file_list(paths: Iterable[Path | str]) -> str:
     """Paths for a `read_` function, which would take brackets in a name for a pattern."""
     return text_list(glob.escape(str(path)) for path in paths)

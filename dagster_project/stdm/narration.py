@@ -27,7 +27,9 @@ def tell_of_landing(landed: list[Delivery]) -> bool:
 
 
 def tell_of_publishing(home: Home, draft: Draft) -> None:
-    log.info("Published %s: %s recomputed", home.warehouse, count(draft.session_count, "session"))
+    settings = home.settings.warehouse
+    place = f"{settings.catalog}.{settings.schema}" if settings.is_trino else home.warehouse
+    log.info("Published %s: %s recomputed", place, count(draft.session_count, "session"))
     if draft.rebuilt_because and draft.previous and draft.record:
         moves = headline.moves(draft.previous.headline, draft.record.headline)
         moved = f"Moved: {'; '.join(moves)}" if moves else "No headline number moved"
@@ -60,6 +62,8 @@ def build_failure(home: Home, draft: Draft) -> StdmError:
     failed = [result for result in draft.results if result.has_failed]
     is_test = all(result.status == "fail" for result in failed)
     causes = "\n".join(f"dbt: {result.name}: {result.message}" for result in failed)
+    if not is_test and home.settings.warehouse.is_trino:
+        causes += f"\nIf Trino at {home.settings.warehouse.url} was down or lost a node, run again."
     return (DataRefusedError if is_test else StdmError)(f"{causes}\n{still_shown(home)}")
 
 

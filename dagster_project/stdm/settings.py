@@ -1,8 +1,10 @@
 """What `stdm.toml` may say. `stdm.template.toml` explains each setting to users."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Literal, get_args
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -12,6 +14,7 @@ from stdm.errors import UsageError
 
 TEMPLATE = Path(__file__).with_name("stdm.template.toml")
 
+SqlName = Annotated[str, Meta(pattern=r"^[a-z_][a-z0-9_]{0,62}\Z")]
 DateOrder = Literal["day-first", "month-first"]
 Metric = Literal["error_rate", "ttfr", "escalation_rate", "tokens", "traffic"]
 DefaultRule = Literal[Metric, "new_error", "stale_data", "blocked_run", "failed_run"]
@@ -62,7 +65,46 @@ class Cost(Section, frozen=True):
 
 
 class Postgres(Section, frozen=True):
-    schema: Annotated[str, Meta(pattern=r"^[a-z_][a-z0-9_]{0,62}\Z")] = "stdm"
+    schema: SqlName = "stdm"
+
+
+class Warehouse(Section, frozen=True):
+    engine: Literal["duckdb", "trino"] = "duckdb"
+    url: str = ""
+    user: Annotated[str, Meta(pattern=r"^[\w.@+-]+\Z")] = "stdm"
+    catalog: SqlName = "iceberg"
+    jdbc_catalog_name: str | None = None
+    schema: SqlName = "stdm"
+    location: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.is_trino:
+            return
+        address = re.fullmatch(r"https?://[\w.-]+(?::(\d+))?/?", self.url, re.ASCII)
+        if not address or int(address[1] or 0) > 65535:
+            raise ValueError(
+                "`url` must be Trino's address, such as https://trino.example.com:8443"
+            )
+        if not re.fullmatch(r"(s3://|file:///)\w[\w./-]*", self.location, re.ASCII):
+            raise ValueError("`location` must be such as s3://bucket/stdm or file:///srv/iceberg")
+
+    @property
+    def is_trino(self) -> bool:
+        return self.engine == "trino"
+
+    @property
+    def port(self) -> int:
+        url = urlsplit(self.url)
+        return url.port or (443 if url.scheme == "https" else 80)
+
+    @property
+    def draft_schema(self) -> str:
+        return f"{self.schema}_draft"
+
+    @property
+    def place(self) -> str:
+        """Where the marts are."""
+        return f"{self.catalog}.{self.schema} at {self.location}" if self.is_trino else self.engine
 
 
 class Schedule(Section, frozen=True):
@@ -120,6 +162,7 @@ class Settings(Section, frozen=True):
     input: Input = field(default_factory=Input)
     cost: Cost = field(default_factory=Cost)
     org: Org = field(default_factory=Org)
+    warehouse: Warehouse = field(default_factory=Warehouse)
     postgres: Postgres = field(default_factory=Postgres)
     schedule: Schedule = field(default_factory=Schedule)
     escalation: Escalation = field(default_factory=Escalation)

@@ -14,7 +14,7 @@
 
     {% if load_cached_relation(relation) is none %}
         {% call statement('main') %}
-            create table {{ relation }} as {{ sql }}
+            create table {{ relation }} {{ layout(config.get('meta').get('date_column')) }} as {{ sql }}
         {% endcall %}
         {% do persist_docs(relation, model) %}
     {% else %}
@@ -22,6 +22,7 @@
         {% call statement('delete') %}
             delete from {{ relation }} where {{ condition }}
         {% endcall %}
+        {% do drop_deleted_rows(relation) %}
         {% call statement('main') %}
             insert into {{ relation }} {{ sql }}
         {% endcall %}

@@ -5,103 +5,25 @@ import os
 import re
 import shutil
 import signal
-import socket
-import subprocess
-import sys
 import time
 from datetime import UTC, datetime, timedelta
 
 import duckdb
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from stdm import sample
-from stdm.dashboards.boards import BOARDS, CHARTS, Kind
-from stdm.dashboards.superset.charts import title
+from stdm.dashboards.boards import BOARDS, CHARTS
 from stdm.dashboards.superset.identity import uuid_of
 from stdm.home import Home
 from stdm.lake.store import Lake
 from stdm.publishing import postgres
-from tests.servers import postgres_cluster
-from tests.support import ROOT, export, files_holding, rows_by_table, run, stdm
+from tests.servers import postgres_cluster, superset_browser
+from tests.support import export, files_holding, rows_by_table, run, stdm
 
 NOW = datetime.now(UTC)
 ODD_AGENT = "<b id=odd>O'Brien</b>"
 ODD_TOPIC = "<i>x'); drop table fct_turns; --</i>"
-HEADLINE = """
-    select
-        format('{:,}', count(*)) as "Sessions",
-        format('{:.1f}%', 100 * avg(is_engaged::int)) as "Engagement rate",
-        format('{:.1f}%', 100 * countif(is_escalated) / countif(is_engaged)) as "Escalation rate",
-        format('{:.1f}%', 100 * countif(is_deflected) / countif(is_engaged)) as "Deflection rate",
-        (select format('{:.1f}%', 100 * avg(sign(error_count))) from fct_turns where {where})
-            as "Error rate",
-        (select format('{:.2f}', quantile_cont(ttfr_ms, 0.95) / 1000) from fct_turns where {where})
-            as "p95 TTFR (s)"
-    from fct_sessions where {where}
-"""
-
-
-class Superset:
-    def __init__(self, home, page):
-        self.home, self.page, self.requested = home, page, []
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self.port}"
-        self.output = home.root.parent / "said.txt"
-        page.on("response", lambda response: self.requested.append(response.url))
-
-    def start(self):
-        command = [sys.executable, "-m", "stdm", "superset", "--port", str(self.port)]
-        command += ["--home", self.home.root, "--env", ROOT / ".tools/superset"]
-        with self.output.open("w") as file:
-            self.process = subprocess.Popen(command, stderr=file)
-        deadline = time.monotonic() + 900
-        while "Ctrl-C" not in self.output.read_text():
-            assert self.process.poll() is None, self.output.read_text()
-            assert time.monotonic() < deadline
-            time.sleep(0.5)
-
-    def sign_in(self):
-        self.password = (self.home.state / "superset/password").read_text()
-        self.page.goto(f"{self.url}/login/")
-        self.page.fill("#username", "admin")
-        self.page.fill("#password", self.password)
-        self.page.keyboard.press("Enter")
-        self.page.wait_for_url("**/welcome/**")
-
-    def api(self, method, path, **options):
-        token = self.page.request.get(f"{self.url}/api/v1/security/csrf_token/").json()["result"]
-        address, headers = f"{self.url}/api/v1/{path}", {"X-CSRFToken": token}
-        return self.page.request.fetch(address, method=method, headers=headers, **options)
-
-    def ids(self, kind):
-        found = self.api("GET", f"{kind}/?q=(page_size:100)").json()["result"]
-        return {each["uuid"]: each["id"] for each in found}
-
-    def sql(self, text):
-        return self.api("POST", "sqllab/execute/", data={"database_id": 1, "sql": text})
-
-    def open(self, board, query=""):
-        self.page.goto(f"{self.url}/superset/dashboard/stdm-{board.slug}/{query}")
-        for chart in board.charts:
-            drawn = {Kind.NUMBER: ".header-line", Kind.TABLE: "tbody td"}.get(chart.kind, "canvas")
-            expect(self.chart(title(chart)).locator(drawn).first).to_be_visible()
-
-    def chart(self, name):
-        heading = self.page.locator(".header-title").get_by_text(name, exact=True)
-        return self.page.locator(".chart-slice").filter(has=heading)
-
-    def expect_headline(self, where):
-        query = HEADLINE.replace("{where}", where)
-        [numbers] = stdm(self.home, "sql", query, "--format", "json").json()
-        for name, number in numbers.items():
-            expect(self.chart(name).locator(".header-line")).to_have_text(number)
-        return numbers
-
-    def is_listening(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
 
 def exported(home, folder, database):
@@ -120,19 +42,8 @@ def superset(tmp_path_factory, conversations):
     folder = tmp_path_factory.mktemp("superset")
     home = Home(folder / "o'brien #1 [home]")
     run(home, export(folder / "first", rows_by_table(conversations[:-60])), as_of=NOW.isoformat())
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        # Superset draws only the charts that are in view.
-        page = browser.new_page(viewport={"width": 1600, "height": 1900})
-        page.set_default_timeout(90_000)
-        served = Superset(home, page)
-        try:
-            served.start()
-            served.sign_in()
-            yield served
-        finally:
-            served.process.kill()
+    with superset_browser.signed_in(home) as served:
+        yield served
 
 
 @pytest.mark.parametrize("board", BOARDS, ids=lambda board: board.slug)

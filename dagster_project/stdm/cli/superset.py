@@ -18,6 +18,7 @@ app = typer.Typer(rich_markup_mode=None)
 class Database(StrEnum):
     DUCKDB = "duckdb"
     POSTGRES = "postgres"
+    TRINO = "trino"
 
 
 @app.callback(invoke_without_command=True)
@@ -79,9 +80,12 @@ def export(
         )
     if database is Database.POSTGRES and not url:
         raise UsageError("Set STDM_POSTGRES_URL to the database that the marts are published to.")
-    if url and database is not Database.DUCKDB:
+    engine = source.settings.warehouse.engine
+    if database not in (None, Database.POSTGRES, engine):
+        raise UsageError(f"This home's marts are built on {engine}, not on {database}.")
+    if url and database != engine:
         target = connection.to_postgres(url, source.settings.postgres.schema)
     else:
-        target = connection.to_duckdb(source.warehouse)
+        target = connection.to_home(source)
     path.write_bytes(bundle.pack(source, target))
     say(f"Wrote {path}, which reads {target.uri}")

@@ -54,12 +54,14 @@ class _Graph:
             unique_id: specs[translator.get_asset_key(node)]
             for unique_id, node in nodes.items()
             if node["resource_type"] in ("model", "seed")
+            and node["config"]["materialized"] != "ephemeral"
         }
+        owners = {unique_id: spec.key for unique_id, spec in models.items()}
         tests = {
             unique_id: dg.AssetCheckSpec(
                 node["name"],
                 # A test that compares several models belongs to the warehouse as a whole.
-                asset=models[owner].key if (owner := node.get("attached_node")) else published,
+                asset=owners.get(node.get("attached_node"), published),
                 description=node["description"] or None,
             )
             for unique_id, node in nodes.items()

@@ -118,7 +118,7 @@ class Run(State):
         with self.stage("building the warehouse"):
             if draft.record is None:
                 raise narration.build_failure(self.home, draft)
-            build.publish(self.project)
+            build.publish(self.project, self.lake, draft.record, draft.previous)
             self.published_watch = self.drafted_watch
             narration.tell_of_publishing(self.home, draft)
 

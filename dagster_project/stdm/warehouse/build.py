@@ -11,6 +11,7 @@ from stdm import atomic, duck
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.store import Lake
 from stdm.warehouse import changes, headline, home_models, logs, reader
+from stdm.warehouse.engine import Engine
 from stdm.warehouse.passes import passes
 from stdm.warehouse.project import NodeResult, Project
 from stdm.warehouse.reader import BUILD_TABLE, Build
@@ -46,13 +47,14 @@ def build(
     once_tested: Callable[[duck.Connection], None] | None = None,
 ) -> Draft:
     """Call `copy_published` first. `once_tested` may add to a draft that has passed every test."""
-    previous = reader.published(lake.home)
-    reason = "you asked" if from_nothing else _reason_to_rebuild(project, lake, previous)
+    engine, previous = _engine(project, lake), reader.published(lake.home)
+    reason = "you asked" if from_nothing else _reason_to_rebuild(engine, previous)
     base = None if reason else previous
     forgotten = Forgotten.load(lake.home)
     has_forgotten = base is not None and base.forgotten_revision != forgotten.revision
     if base is None:
         project.draft.unlink(missing_ok=True)
+    engine.begin(base)
 
     with project.connect() as con:
         relations = home_models.relations(project.manifest)
@@ -69,11 +71,13 @@ def build(
                 scope.touch(stale.pop())
             scope.open(as_of)
             con.execute(f"insert into recomputed {scope.sessions()}")
+            engine.hand_over(con)
             results = project.run(command if current.is_last else (*_BUILD, *home_models.LEFT_OUT))
             if any(result.has_failed for result in results):
                 return Draft(results, 0, previous, reason, None)
             changes.record(con, project.manifest)
         session_count = duck.scalar(con, "select count(distinct session_id) from recomputed")
+        engine.take_back(con)
         if once_tested:
             once_tested(con)
         batches = lake.manifest.batches
@@ -85,6 +89,7 @@ def build(
             project.fingerprint(),
             headline.read(con),
             relations,
+            engine.seal(con),
         )
         stored = duck.literal(msgspec.json.encode(record).decode())
         con.execute(f"create or replace table {BUILD_TABLE} as select {stored} as record")
@@ -94,8 +99,24 @@ def build(
     return Draft(results, session_count, previous, reason, record)
 
 
-def publish(project: Project) -> None:
+def publish(project: Project, lake: Lake, record: Build, previous: Build | None) -> None:
+    engine = _engine(project, lake)
+    kept = [record]
+    # For queries under way, unless it holds someone who has since been forgotten.
+    is_erasing = previous and previous.forgotten_revision != record.forgotten_revision
+    if previous and not is_erasing and engine.holds(previous):
+        kept.append(previous)
+    engine.publish(record)
     atomic.replace(project.draft, project.home.warehouse)
+    engine.sweep(kept)
+
+
+def _engine(project: Project, lake: Lake) -> Engine:
+    if not lake.home.settings.warehouse.is_trino:
+        return Engine(project, lake)
+    from stdm.warehouse.iceberg import Trino
+
+    return Trino(project, lake)
 
 
 def _gone_idle(as_of: datetime) -> str:
@@ -108,7 +129,8 @@ def _erased(forgotten: Forgotten) -> str:
     return f"select unit_id from {UNIT_DAYS} where md5(unit_id) in (select unnest({digests}))"
 
 
-def _reason_to_rebuild(project: Project, lake: Lake, previous: Build | None) -> str | None:
+def _reason_to_rebuild(engine: Engine, previous: Build | None) -> str | None:
+    project, lake = engine.project, engine.lake
     if previous is None:
         return "the warehouse could not be read" if lake.home.warehouse.exists() else None
     tokens = ["", *lake.manifest.batches]
@@ -119,7 +141,9 @@ def _reason_to_rebuild(project: Project, lake: Lake, previous: Build | None) -> 
         for name, value in project.fingerprint().items()
         if previous.fingerprint.get(name) != value
     ]
-    return f"the {' and '.join(changed)} changed" if changed else None
+    if changed:
+        return f"the {' and '.join(changed)} changed"
+    return None if engine.holds(previous) else "the Iceberg tables are not those of the last build"
 
 
 def _copy_afresh(project: Project) -> None:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from stdm import duck
 from stdm.errors import UsageError
 from stdm.home import Home
-from stdm.warehouse.sources import DATABASE
 
 if TYPE_CHECKING:
     from dbt.contracts.graph.manifest import Manifest
@@ -52,7 +51,7 @@ def require_only_marts(manifest: "Manifest", home: Home) -> None:
             continue
         for parent_id in node.depends_on_nodes:
             parent = manifest.nodes.get(parent_id) or manifest.sources[parent_id]
-            if parent.database == DATABASE:
+            if Path(parent.original_file_path).parts[1] in ("staging", "intermediate"):
                 raise UsageError(
                     f"{node.name} in {home.dbt} reads {parent.name}, which holds only the sessions "
                     "of one run. Read a fct_, agg_ or dim_ table instead."

@@ -14,7 +14,7 @@ from stdm import atomic, duck
 from stdm.errors import StdmError, UsageError
 from stdm.home import Home
 from stdm.lake import extraction
-from stdm.warehouse import home_models
+from stdm.warehouse import home_models, profile, reader
 
 if TYPE_CHECKING:
     from dbt.cli.main import dbtRunnerResult
@@ -58,7 +58,9 @@ class Project:
 
     def connect(self) -> duck.Connection:
         """Open the draft. dbt asks for the same settings, and so shares this database."""
-        return duck.connect(self.draft, self._duckdb_config())
+        con = duck.connect(self.draft, self._duckdb_config())
+        reader.reach_storage(con, self.home)
+        return con
 
     def variables(self) -> dict[str, Any]:
         settings = self.home.settings
@@ -76,7 +78,8 @@ class Project:
         for path in sorted([DIRECTORY / "dbt_project.yml", *DIRECTORY.glob("m*s/**/*.*")]):
             digest.update(path.relative_to(DIRECTORY).as_posix().encode() + path.read_bytes())
         variables = {name: json.dumps(value) for name, value in self.variables().items()}
-        return {"models": digest.hexdigest()} | variables
+        place = self.home.settings.warehouse.place
+        return {"models": digest.hexdigest(), "warehouse_settings": place} | variables
 
     @cached_property
     def manifest(self) -> "Manifest":
@@ -99,9 +102,9 @@ class Project:
             outcome = self._invoke(command, self.manifest)
         finally:
             # `keep_open: false` would also let go of the file, but checkpoints after every model.
-            DuckDBConnectionManager.close_all_connections()
+            DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
         if outcome.exception:
-            raise StdmError(f"dbt failed: {outcome.exception}") from outcome.exception
+            return [NodeResult("", "could not start", "error", 0, str(outcome.exception))]
         return [
             NodeResult(
                 r.node.unique_id, r.node.name, str(r.status), r.execution_time, r.message or ""
@@ -121,18 +124,13 @@ class Project:
 
         folder = self.home.cache / "dbt"
         folder.mkdir(parents=True, exist_ok=True)
-        target = {
-            "type": "duckdb",
-            "path": str(self.draft),
-            "config_options": self._duckdb_config(),
-            # dbt reads the path as a URL, so a "#" in it would lose the name. Attaches nothing.
-            "database": self.draft.stem,
-            "attach": [{"path": ":memory:", "alias": self.draft.stem}],
-        }
-        # Parsing opens no database. A target without the home's path keeps it cached after a move.
-        outputs = {"build": target, "parse": {"type": "duckdb", "path": self.draft.name}}
-        profile = {"stdm": {"target": "build", "outputs": outputs}}
-        atomic.write(folder / "profiles.yml", json.dumps(profile).encode())
+        warehouse = self.home.settings.warehouse
+        if warehouse.is_trino:
+            targets = profile.for_trino(warehouse)
+        else:
+            targets = profile.for_duckdb(self.draft, self._duckdb_config())
+        profiles = {"stdm": {"target": "build", "outputs": targets}}
+        atomic.write(folder / "profiles.yml", json.dumps(profiles).encode())
         options = {
             "--project-dir": self._directory,
             "--profiles-dir": folder,

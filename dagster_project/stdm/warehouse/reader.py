@@ -24,6 +24,8 @@ class Build(msgspec.Struct):
     fingerprint: dict[str, str]
     headline: dict[str, str]
     relations: list[str]
+    iceberg: dict[str, str] = {}
+    """On Trino, the metadata file of each table."""
 
 
 @contextmanager
@@ -33,13 +35,18 @@ def marts(home: Home) -> Iterator[duck.Connection]:
             f"There is no warehouse in {home.root} yet. Load an export with `stdm run PATH`, "
             "or name another home with --home."
         )
-    # Attached, not opened: DuckDB would hand a second opener in this process the replaced file.
-    with duck.connect() as con:
-        con.execute("set temp_directory = ''")
-        con.execute(
-            f"attach {duck.literal(home.warehouse)} as warehouse (read_only); use warehouse"
-        )
+    with _attached(home) as con:
+        reach_storage(con, home)
         yield con
+
+
+def reach_storage(con: duck.Connection, home: Home) -> None:
+    """On Trino, the marts are views of Iceberg's files, and those may be in a bucket."""
+    settings = home.settings.warehouse
+    if settings.is_trino and settings.location.startswith("s3:"):
+        import fsspec
+
+        con.register_filesystem(fsspec.filesystem("s3", use_listings_cache=False))
 
 
 def published(home: Home) -> Build | None:
@@ -47,7 +54,18 @@ def published(home: Home) -> Build | None:
     if not home.warehouse.exists():
         return None
     try:
-        with marts(home) as con:
+        with _attached(home) as con:
             return msgspec.json.decode(duck.scalar(con, f"from {BUILD_TABLE}"), type=Build)
     except (duckdb.IOException, duckdb.CatalogException, msgspec.DecodeError):
         return None
+
+
+@contextmanager
+def _attached(home: Home) -> Iterator[duck.Connection]:
+    # Attached, not opened: DuckDB would hand a second opener in this process the replaced file.
+    with duck.connect() as con:
+        con.execute("set temp_directory = ''")
+        con.execute(
+            f"attach {duck.literal(home.warehouse)} as warehouse (read_only); use warehouse"
+        )
+        yield con

@@ -38,12 +38,21 @@ def describe() -> list[dict[str, Any]]:
         for table in TABLES.values()
     ]
     run = [{"name": name, "description": text} for name, text in _RUN_TABLES.items()]
+    sources = {
+        "lake": ("All rows of the units that a run touches, one for each key.", lake),
+        "run": ("The run's scope.", run),
+    }
     return [
         {
-            "name": "lake",
-            "database": DATABASE,
-            "description": "All rows of the units that a run touches, one for each key.",
-            "tables": lake,
-        },
-        {"name": "run", "database": DATABASE, "description": "The run's scope.", "tables": run},
+            "name": name,
+            "database": _by_engine(DATABASE, "target.database"),
+            "schema": _by_engine(name, "target.schema ~ '_work'"),
+            "description": description,
+            "tables": tables,
+        }
+        for name, (description, tables) in sources.items()
     ]
+
+
+def _by_engine(on_duckdb: str, on_trino: str) -> str:
+    return f"{{{{ '{on_duckdb}' if target.type == 'duckdb' else {on_trino} }}}}"

@@ -1,4 +1,4 @@
-"""What a dashboard is made of, in no tool's terms. All SQL runs on DuckDB and on PostgreSQL."""
+"""What a dashboard is made of, in no tool's terms. Its SQL suits DuckDB, PostgreSQL and Trino."""
 
 import re
 from collections.abc import Mapping

@@ -13,8 +13,8 @@ def total(label: str, column: str, unit: Unit = Unit.COUNT) -> Field:
 
 
 def ratio(label: str, part: str, whole: str, unit: Unit = Unit.RATE) -> Field:
-    # PostgreSQL would divide integers to an integer.
-    return Field(label, f"1.0 * {part} / nullif({whole}, 0)", unit)
+    # PostgreSQL would divide integers to an integer, and with 1.0 Trino would keep one decimal.
+    return Field(label, f"1e0 * {part} / nullif({whole}, 0)", unit)
 
 
 def share(label: str, condition: str, among: str = "true") -> Field:

@@ -7,8 +7,8 @@ import time
 from stdm.dashboards.metabase.api import Api, Json
 from stdm.dashboards.metabase.filters import FIELD_TABLE, FIELDS
 from stdm.errors import StdmError, UsageError
+from stdm.pg import parts
 from stdm.publishing import postgres
-from stdm.publishing.postgres.connection import parts
 
 log = logging.getLogger(__name__)
 

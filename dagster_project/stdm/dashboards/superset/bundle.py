@@ -9,6 +9,7 @@ import duckdb
 
 from stdm import duck
 from stdm.dashboards.boards import BOARDS, CHARTS, DATASETS, Dataset, Filter
+from stdm.dashboards.boards.trino import for_trino
 from stdm.dashboards.superset.charts import chart_file
 from stdm.dashboards.superset.connection import Connection
 from stdm.dashboards.superset.identity import uuid_of
@@ -29,7 +30,7 @@ def documents(home: Home, connection: Connection) -> dict[str, Document]:
     with reader.marts(home) as con:
         for dataset in DATASETS:
             files[f"datasets/stdm/{dataset.name}"] = _dataset(con, dataset, connection.schema)
-    for chart in map(chart_file, CHARTS):
+    for chart in map(chart_file, map(for_trino, CHARTS) if connection.is_trino else CHARTS):
         files[f"charts/{chart['uuid']}"] = chart
     for board in BOARDS:
         files[f"dashboards/{board.slug}"] = dashboard_file(board)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from stdm.errors import UsageError
+from stdm.home import Home
 
 # Superset takes this for a password that it must ask for, or that it already has.
 _ASK_FOR_PASSWORD = "X" * 10
@@ -18,8 +19,25 @@ class Connection:
     schema: str | None = None
     connect_args: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def is_trino(self) -> bool:
+        return self.uri.startswith("trino:")
 
-def to_duckdb(warehouse: Path) -> Connection:
+
+def to_home(home: Home) -> Connection:
+    """To the marts where they are built."""
+    settings = home.settings.warehouse
+    if not settings.is_trino:
+        return _to_duckdb(home.warehouse)
+    url, user = urlsplit(settings.url), quote(settings.user)
+    return Connection(
+        f"trino://{user}@{url.hostname}:{settings.port}/{settings.catalog}",
+        settings.schema,
+        {"http_scheme": url.scheme, "timezone": "UTC"},
+    )
+
+
+def _to_duckdb(warehouse: Path) -> Connection:
     if "?" in str(warehouse):
         raise UsageError(f"Superset cannot open {warehouse}: rename it to a path without a '?'.")
     # Read-only alone would still let a query read any file, the lake's included.

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from stdm.dashboards.superset import bundle, connection, environment
 from stdm.errors import StdmError
 from stdm.home import Home
+from stdm.warehouse.profile import PASSWORD_VARIABLE
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ class Server:
     @contextmanager
     def running(self, environment_folder: Path, port: int) -> Iterator[subprocess.Popen[bytes]]:
         """Gives the process once it has imported the dashboards and is listening."""
-        content = bundle.pack(self._home, connection.to_duckdb(self._home.warehouse))
+        content = bundle.pack(self._home, connection.to_home(self._home))
         with self._alone():
             (self._folder / "bundle.zip").write_bytes(content)
             _make_secret(self.password_file)
@@ -72,6 +73,9 @@ class Server:
         variables = {
             name: text for name, text in os.environ.items() if not name.startswith(foreign)
         }
+        warehouse = self._home.settings.warehouse
+        if warehouse.is_trino and (password := os.environ.get(PASSWORD_VARIABLE)):
+            variables |= {PASSWORD_VARIABLE: password, "STDM_TRINO_URL": warehouse.url}
         variables["SUPERSET_HOME"] = str(self._folder)
         variables["SUPERSET_CONFIG_PATH"] = str(_HOSTED / "settings.py")
         with self._log_file.open("ab") as output:

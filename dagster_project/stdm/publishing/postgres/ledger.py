@@ -4,7 +4,7 @@ import msgspec
 
 from stdm import duck
 from stdm.errors import StdmError
-from stdm.publishing.postgres.connection import Postgres
+from stdm.pg import Postgres
 
 TABLE = "_stdm_published"
 MARK = "made_by_stdm"

@@ -8,8 +8,8 @@ from psycopg.sql import quote
 
 from stdm.duck import identifier
 from stdm.errors import StdmError
+from stdm.pg import Postgres
 from stdm.publishing.postgres.columns import declared
-from stdm.publishing.postgres.connection import Postgres
 from stdm.publishing.postgres.ledger import MARK, Held
 from stdm.publishing.tables import Table
 

@@ -1,12 +1,17 @@
 """Sending the rows that changed, in one transaction."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+import psycopg
 
 from stdm import duck
 from stdm.errors import StdmError
 from stdm.home import Home
-from stdm.publishing.postgres import columns, connection, ledger
+from stdm.pg import Postgres, connect
+from stdm.publishing.postgres import VARIABLE, columns, ledger
 from stdm.publishing.postgres.ledger import Held
 from stdm.publishing.postgres.shaping import Target
 from stdm.publishing.tables import Table, tables
@@ -19,7 +24,7 @@ _BLOCK_BYTES = 1 << 20
 def sync(home: Home, url: str, origin: str) -> int:
     """Gives the number of rows sent. The caller holds the home's lock."""
     schema = home.settings.postgres.schema
-    with reader.marts(home) as con, connection.transaction(url) as pg:
+    with reader.marts(home) as con, _transaction(url) as pg:
         con.execute(f"set memory_limit = '{home.settings.memory_mb}MB'")
         record, theirs = ledger.open_schema(pg, schema, origin)
         wanted = {table.name: table for table in tables(con)}
@@ -41,6 +46,18 @@ def sync(home: Home, url: str, origin: str) -> int:
         record.token = source.changes.token
         ledger.save(pg, schema, record)
     return row_count
+
+
+@contextmanager
+def _transaction(url: str) -> Iterator[Postgres]:
+    try:
+        with connect(url, VARIABLE) as pg:
+            pg.execute("set local lock_timeout = '60s'")
+            yield pg
+    except psycopg.Error as error:
+        # Only the first line: the rest can quote a row.
+        cause = error.diag.message_primary or "the connection was lost"
+        raise StdmError(f"Could not publish to PostgreSQL: {cause}.") from None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,9 @@ select
     status,
     source_table,
     newest_row_at,
-    (extract(epoch from landed_at) - extract(epoch from newest_row_at)) / 3600.0 as lag_hours,
+    24 * extract(day from landed_at - newest_row_at)
+    + extract(hour from landed_at - newest_row_at)
+    + extract(minute from landed_at - newest_row_at) / 60e0 as lag_hours,
     row_count,
     new_row_count,
     set_aside_count

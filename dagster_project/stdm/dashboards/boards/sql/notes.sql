@@ -8,7 +8,7 @@ select
             'No dated session has been loaded yet.'
         ),
         case
-            when max(session_date) < current_date - 2
+            when max(session_date) < current_date - interval '2' day
                 then 'Nothing newer has arrived, so recent dates are empty.'
         end,
         case when bool_and(is_test) then 'All of it is test traffic.' end,

@@ -30,7 +30,7 @@ observations as (
         cast(null as bigint) as ttfr_ms
     from {fct_sessions}
     inner join measures on place <= 4
-    where started_at > (select started_at - interval '14 days' from newest)
+    where started_at > (select started_at - interval '14' day from newest)
     union all
     select
         agent_name, agent_version, channel, is_test, started_at, place, measure,
@@ -39,7 +39,7 @@ observations as (
         case when place = 6 then ttfr_ms end
     from {fct_turns}
     inner join measures on place > 4
-    where started_at > (select started_at - interval '14 days' from newest)
+    where started_at > (select started_at - interval '14' day from newest)
 )
 
 select
@@ -47,7 +47,7 @@ select
     agent_version,
     channel,
     case when is_test then 'Test' else 'Live' end as traffic,
-    started_at > (select started_at - interval '7 days' from newest) as is_latest,
+    started_at > (select started_at - interval '7' day from newest) as is_latest,
     place,
     measure,
     part,

@@ -3,6 +3,8 @@
 import hashlib
 import os
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 _folder = Path(os.environ["SUPERSET_HOME"])
 
@@ -11,6 +13,14 @@ SECRET_KEY = (_folder / "secret-key").read_text(encoding="utf-8").strip()
 SESSION_COOKIE_NAME = f"stdm-{hashlib.sha256(bytes(_folder)).hexdigest()[:8]}"
 FEATURE_FLAGS = {"ESCAPE_MARKDOWN_HTML": True}
 LOG_LEVEL = "WARNING"
+
+if _password := os.environ.get("STDM_TRINO_PASSWORD"):
+    _trino = ("trino", urlsplit(os.environ["STDM_TRINO_URL"]).hostname)
+
+    # Superset then stores no password, and sends this one to no other server.
+    def SQLALCHEMY_CUSTOM_PASSWORD_STORE(url: Any) -> str | None:  # noqa: N802
+        return _password if (url.drivername, url.host) == _trino else None
+
 
 # The browser may talk to this server alone. Nothing else stops the tracking pixel.
 TALISMAN_CONFIG = {

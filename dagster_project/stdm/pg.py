@@ -1,14 +1,12 @@
 """Reaching PostgreSQL. The URL is a secret, so a failure to connect is told in our own words."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from stdm.errors import StdmError
-from stdm.publishing.postgres import VARIABLE
 
 Postgres: TypeAlias = psycopg.Connection[tuple[Any, ...]]
 
@@ -34,7 +32,7 @@ _CAUSES = {
 }
 
 
-def parts(url: str, variable: str = VARIABLE) -> dict[str, str]:
+def parts(url: str, variable: str) -> dict[str, str]:
     with suppress(psycopg.ProgrammingError, UnicodeError):
         return {key: str(value) for key, value in conninfo_to_dict(url).items()}
     raise StdmError(
@@ -43,25 +41,16 @@ def parts(url: str, variable: str = VARIABLE) -> dict[str, str]:
     )
 
 
-@contextmanager
-def transaction(url: str) -> Iterator[Postgres]:
-    try:
-        with _connect(url) as pg:
-            pg.execute("set local lock_timeout = '60s'")
-            yield pg
-    except psycopg.Error as error:
-        # Only the first line: the rest can quote a row.
-        cause = error.diag.message_primary or "the connection was lost"
-        raise StdmError(f"Could not publish to PostgreSQL: {cause}.") from None
+def options(url: str, variable: str) -> dict[str, Any]:
+    return _DEFAULTS | parts(url, variable) | {"client_encoding": "utf8"}
 
 
-def _connect(url: str) -> Postgres:
-    options: dict[str, Any] = _DEFAULTS | parts(url) | {"client_encoding": "utf8"}
+def connect(url: str, variable: str) -> Postgres:
     try:
         # Prepared statements do not survive a pooler such as PgBouncer.
-        return psycopg.connect(**options, prepare_threshold=None)
+        return psycopg.connect(**options(url, variable), prepare_threshold=None)
     except (psycopg.Error, UnicodeError) as error:
         text = str(error).lower()
     # Raised out here, so that no stack trace carries the driver's own message.
     cause = next((cause for sign, cause in _CAUSES.items() if sign in text), "the attempt failed")
-    raise StdmError(f"Could not connect to PostgreSQL: {cause}. Check the server and {VARIABLE}.")
+    raise StdmError(f"Could not connect to PostgreSQL: {cause}. Check the server and {variable}.")

@@ -1,0 +1,39 @@
+"""Where dbt builds the marts. A build calls these methods in order."""
+
+from dataclasses import dataclass
+
+from stdm import duck
+from stdm.lake.store import Lake
+from stdm.warehouse.project import Project
+from stdm.warehouse.reader import Build
+
+
+@dataclass
+class Engine:
+    """DuckDB. Its marts are in the draft file itself, so it has nothing to carry there and back."""
+
+    project: Project
+    lake: Lake
+
+    def holds(self, build: Build) -> bool:
+        """Whether the marts are as that build left them."""
+        return True
+
+    def begin(self, base: Build | None) -> None:
+        """Start a draft of the marts, from those of a build or from nothing."""
+
+    def hand_over(self, con: duck.Connection) -> None:
+        """Give dbt the sources of one pass."""
+
+    def take_back(self, con: duck.Connection) -> None:
+        """Make the tested marts readable in the draft file."""
+
+    def seal(self, con: duck.Connection) -> dict[str, str]:
+        """Add the tables that were written without dbt. Gives what the build should record."""
+        return {}
+
+    def publish(self, build: Build) -> None:
+        """Show the draft to those who do not read through the file."""
+
+    def sweep(self, kept: list[Build]) -> None:
+        """Delete what none of these builds needs."""

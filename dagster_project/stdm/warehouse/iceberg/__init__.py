@@ -1,0 +1,101 @@
+"""The marts as Iceberg tables that Trino builds.
+
+A draft schema stands for the copy of the warehouse file, and a transaction in the catalog for the
+rename. The file keeps the record of builds, and a view of each mart's Parquet files for readers.
+"""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from stdm import duck
+from stdm.errors import UsageError
+from stdm.warehouse import home_models
+from stdm.warehouse.engine import Engine
+from stdm.warehouse.iceberg import storage, tables, views
+from stdm.warehouse.iceberg.catalog import Catalog, explained
+from stdm.warehouse.reader import Build
+from stdm.warehouse.sources import DATABASE, describe
+
+if TYPE_CHECKING:
+    from dbt.contracts.graph.nodes import ManifestNode
+
+_LOCAL_TABLES = """
+    select table_name from duckdb_tables()
+    where database_name = current_database() and schema_name = current_schema()"""
+
+
+class Trino(Engine):
+    @explained()
+    def holds(self, build: Build) -> bool:
+        return self._catalog.pointers(self._catalog.published) == build.iceberg
+
+    @explained()
+    def begin(self, base: Build | None) -> None:
+        catalog, marts = self._catalog, self._marts()
+        catalog.clear(catalog.draft)
+        # A second entry for the same metadata is a copy that costs nothing. Only tables that dbt
+        # never drops can have one, since dropping deletes the files.
+        for name, pointer in base.iceberg.items() if base else ():
+            if name in marts and _is_kept(marts[name]):
+                catalog.iceberg.register_table((catalog.draft, name), pointer)
+
+    @explained()
+    def hand_over(self, con: duck.Connection) -> None:
+        self._catalog.clear(self._catalog.work)
+        for source in describe():
+            for name in (table["name"] for table in source["tables"]):
+                rows = con.sql(f"from {DATABASE}.{source['name']}.{name}")
+                tables.upload(self._catalog, (self._catalog.work, name), rows)
+
+    @explained()
+    def take_back(self, con: duck.Connection) -> None:
+        marts = self._marts()
+        con.begin()
+        home_models.drop(con, set(marts))
+        for name, node in marts.items():
+            table = self._catalog.iceberg.load_table((self._catalog.draft, name))
+            if _is_kept(node):
+                table = tables.without_history(table)
+            tables.describe(table, {c.name: c.description for c in node.columns.values()})
+            views.create(con, name, table)
+        con.commit()
+
+    @explained()
+    def seal(self, con: duck.Connection) -> dict[str, str]:
+        catalog, local = self._catalog, duck.values(con, _LOCAL_TABLES)
+        for name in local:
+            tables.upload(catalog, (catalog.draft, name), con.table(name))
+        drafted = catalog.pointers(catalog.draft)
+        return {name: drafted[name] for name in (*self._marts(), *local)}
+
+    @explained()
+    def publish(self, build: Build) -> None:
+        self._catalog.publish(set(build.iceberg))
+
+    @explained()
+    def sweep(self, kept: list[Build]) -> None:
+        self._catalog.clear(self._catalog.draft)
+        self._catalog.clear(self._catalog.work)
+        storage.sweep(self._catalog, {each for build in kept for each in build.iceberg.values()})
+
+    @cached_property
+    def _catalog(self) -> Catalog:
+        return Catalog.open(self.lake.home.settings.warehouse, self.lake.manifest.hash_key)
+
+    def _marts(self) -> dict[str, "ManifestNode"]:
+        marts = {
+            node.alias: node
+            for node in self.project.manifest.nodes.values()
+            if node.is_refable and not node.is_ephemeral and node.schema != self._catalog.work
+        }
+        for node in marts.values():
+            if "view" in node.config.materialized or node.schema != self._catalog.draft:
+                raise UsageError(
+                    f"On Trino, {node.name} must be a table in the default schema. "
+                    "Remove `materialized` and `schema` from its config."
+                )
+        return marts
+
+
+def _is_kept(node: "ManifestNode") -> bool:
+    return node.config.materialized == "replace_touched"
