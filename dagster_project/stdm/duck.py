@@ -28,7 +28,7 @@ def bulk_config(scratch: Path, memory_mb: int) -> Config:
 
 
 def connect(
-    path: Path | None = None, config: Config = OFFLINE, *, read_only: bool = False
+    path: Path | str | None = None, config: Config = OFFLINE, *, read_only: bool = False
 ) -> Connection:
     con = duckdb.connect(path or ":memory:", read_only=read_only, config=config)
     con.execute("set global TimeZone = 'UTC'; set enable_progress_bar = false")

@@ -33,7 +33,8 @@ def forget(
     from stdm.lake.forgetting import Erasure, keep_out
     from stdm.lake.store import Lake
     from stdm.pipeline import Request
-    from stdm.warehouse import reader
+    from stdm.warehouse import build, reader
+    from stdm.warehouse.project import Project
 
     ways: dict[Callable[[Erasure, str], None], str | None] = {
         Erasure.add_session: session,
@@ -64,10 +65,11 @@ def forget(
             erasure.erase(lake.all_parts())
         lake.commit()
         lake.sweep()
+        needs_build = build.owes_erasure(Project(place), lake)
     published = reader.published(place)
     try:
-        if published and published.forgotten_revision != lake.manifest.forgotten_revision:
-            execute(place, Request(as_of=published.as_of, lands=False))
+        if needs_build:
+            execute(place, Request(as_of=published.as_of if published else None, lands=False))
         if counts:
             say("Erased from the lake, the warehouse, held deliveries and rows set aside.")
     finally:

@@ -10,7 +10,7 @@ import msgspec
 from stdm import atomic, duck
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.store import Lake
-from stdm.warehouse import changes, headline, home_models, logs, reader
+from stdm.warehouse import changes, headline, home_models, logs, profile, reader
 from stdm.warehouse.engine import Engine
 from stdm.warehouse.passes import passes
 from stdm.warehouse.project import NodeResult, Project
@@ -101,19 +101,32 @@ def build(
 
 def publish(project: Project, lake: Lake, record: Build, previous: Build | None) -> None:
     engine = _engine(project, lake)
-    kept = [record]
-    # For queries under way, unless it holds someone who has since been forgotten.
+    # The last build stays for queries under way, unless it holds someone now forgotten.
     is_erasing = previous and previous.forgotten_revision != record.forgotten_revision
-    if previous and not is_erasing and engine.holds(previous):
-        kept.append(previous)
+    kept = [previous] if previous and not is_erasing and engine.holds(previous) else []
     engine.publish(record)
     atomic.replace(project.draft, project.home.warehouse)
     engine.sweep(kept)
 
 
+def owes_erasure(project: Project, lake: Lake) -> bool:
+    """Whether only a build can erase the forgotten. If not, finishes a sweep that was cut off."""
+    published = reader.published(lake.home)
+    if published is None:
+        # Iceberg may have rows all the same: from a failed run, or from before a restore.
+        return lake.home.settings.warehouse.is_trino
+    engine = _engine(project, lake)
+    is_behind = published.forgotten_revision != lake.manifest.forgotten_revision
+    if is_behind or not engine.holds(published):
+        return True
+    engine.sweep([])
+    return False
+
+
 def _engine(project: Project, lake: Lake) -> Engine:
     if not lake.home.settings.warehouse.is_trino:
         return Engine(project, lake)
+    profile.require_trino_extra()
     from stdm.warehouse.iceberg import Trino
 
     return Trino(project, lake)
@@ -151,6 +164,6 @@ def _copy_afresh(project: Project) -> None:
     used = project.draft.replace(project.draft.with_name("used.duckdb"))
     with project.connect() as con:
         con.execute(f"attach {duck.literal(used)} as used (read_only)")
-        con.execute(f"copy from database used to {project.draft.stem}")
+        con.execute(f"copy from database used to {profile.MARTS}")
         con.execute("checkpoint")
     used.unlink()

@@ -2,7 +2,6 @@
 
 import os
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any, TypeAlias
 from urllib.parse import urlsplit
 
@@ -10,29 +9,27 @@ from stdm import duck
 from stdm.errors import UsageError
 from stdm.settings import Warehouse
 
+MARTS = "warehouse"
+"""In DuckDB, the name of the draft."""
 PASSWORD_VARIABLE = "STDM_TRINO_PASSWORD"
 
 Targets: TypeAlias = dict[str, dict[str, Any]]
 
 
-def for_duckdb(draft: Path, config: duck.Config) -> Targets:
-    build = {
+def for_duckdb(database: str, config: duck.Config) -> Targets:
+    # The caller has attached the marts. dbt must be told that they may be, and attaches nothing.
+    marts = {
         "type": "duckdb",
-        "path": str(draft),
-        "config_options": config,
-        # dbt reads the path as a URL, so a "#" in it would lose the name. Attaches nothing.
-        "database": draft.stem,
-        "attach": [{"path": ":memory:", "alias": draft.stem}],
+        "database": MARTS,
+        "attach": [{"path": ":memory:", "alias": MARTS}],
     }
-    # Parsing opens no database. A target without the home's path keeps it cached after a move.
-    return {"build": build, "parse": {"type": "duckdb", "path": draft.name}}
+    shared = {"path": database, "config_options": config, "keep_open": False}
+    # Parsing opens no database. A target without the home's own keeps it cached after a move.
+    return {"build": marts | shared | {"settings": {"search_path": MARTS}}, "parse": marts}
 
 
 def for_trino(settings: Warehouse) -> Targets:
-    if not (find_spec("trino") and find_spec("pyiceberg")):
-        raise UsageError(
-            'engine = "trino" needs the trino extra. In a clone: pip install ".[trino]"'
-        )
+    require_trino_extra()
     url = urlsplit(settings.url)
     target = {
         "type": "trino",
@@ -53,3 +50,10 @@ def for_trino(settings: Warehouse) -> Targets:
     # dbt fills this in, so the password is never written down.
     password = f"{{{{ env_var('{PASSWORD_VARIABLE}') }}}}"
     return {"build": target | {"method": "ldap", "password": password}, "parse": target}
+
+
+def require_trino_extra() -> None:
+    if not (find_spec("trino") and find_spec("pyiceberg")):
+        raise UsageError(
+            'engine = "trino" needs the trino extra. In a clone: pip install ".[trino]"'
+        )

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,8 +25,14 @@ _PACKAGE = Path(__file__).parents[1]
 # The wheel carries the project inside the package; a checkout has it at its root.
 DIRECTORY = _PACKAGE / "_dbt" if (_PACKAGE / "_dbt").is_dir() else _PACKAGE.parents[1] / "dbt"
 
-# BI tools' drivers lag behind DuckDB, and cannot open its newest format.
-_STORAGE_VERSION = "v1.4.0"
+_DRAFT_OPTIONS = (
+    # BI tools' drivers lag behind DuckDB, and cannot open its newest format.
+    "storage_version 'v1.4.0', "
+    # Each run repacks the last few row groups of each table, which at the default size is slow.
+    "row_group_size 32768, "
+    # A draft that is cut off is thrown away.
+    "recovery_mode no_wal_writes"
+)
 
 
 @dataclass(frozen=True)
@@ -56,11 +63,14 @@ class Project:
     def parse_cache(self) -> Path:
         return self.home.cache / "dbt" / "target" / "partial_parse.msgpack"
 
-    def connect(self) -> duck.Connection:
-        """Open the draft. dbt asks for the same settings, and so shares this database."""
-        con = duck.connect(self.draft, self._duckdb_config())
-        reader.reach_storage(con, self.home)
-        return con
+    @contextmanager
+    def connect(self) -> Iterator[duck.Connection]:
+        """Open the draft. dbt asks for the same database and settings, and so shares it."""
+        with duck.connect(self._database, self.home.bulk_config()) as con:
+            con.execute(f"attach {duck.literal(self.draft)} as {profile.MARTS} ({_DRAFT_OPTIONS})")
+            con.execute(f"use {profile.MARTS}")
+            reader.reach_storage(con, self.home)
+            yield con
 
     def variables(self) -> dict[str, Any]:
         settings = self.home.settings
@@ -96,15 +106,9 @@ class Project:
 
     def run(self, command: Sequence[str]) -> list[NodeResult]:
         """Run a dbt command on the draft, which the caller holds open."""
-        from dbt.adapters.duckdb.connections import DuckDBConnectionManager
-
-        try:
-            outcome = self._invoke(command, self.manifest)
-        finally:
-            # `keep_open: false` would also let go of the file, but checkpoints after every model.
-            DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
+        outcome = self._invoke(command, self.manifest)
         if outcome.exception:
-            return [NodeResult("", "could not start", "error", 0, str(outcome.exception))]
+            return [NodeResult("", "stopped", "error", 0, str(outcome.exception) or "interrupted")]
         return [
             NodeResult(
                 r.node.unique_id, r.node.name, str(r.status), r.execution_time, r.message or ""
@@ -116,8 +120,10 @@ class Project:
     def _directory(self) -> Path:
         return home_models.assemble(DIRECTORY, self.home)
 
-    def _duckdb_config(self) -> duck.Config:
-        return self.home.bulk_config() | {"storage_compatibility_version": _STORAGE_VERSION}
+    @property
+    def _database(self) -> str:
+        """In memory, because only a file that is attached takes options."""
+        return f":memory:{hashlib.sha256(bytes(self.draft)).hexdigest()}"
 
     def _invoke(self, command: Sequence[str], manifest: "Manifest | None") -> "dbtRunnerResult":
         from dbt.cli.main import dbtRunner
@@ -128,7 +134,7 @@ class Project:
         if warehouse.is_trino:
             targets = profile.for_trino(warehouse)
         else:
-            targets = profile.for_duckdb(self.draft, self._duckdb_config())
+            targets = profile.for_duckdb(self._database, self.home.bulk_config())
         profiles = {"stdm": {"target": "build", "outputs": targets}}
         atomic.write(folder / "profiles.yml", json.dumps(profiles).encode())
         options = {
