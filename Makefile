@@ -1,4 +1,5 @@
-# Each target does its own set-up. Python 3.11 to 3.13 and make are all that it needs.
+# Each target does its own set-up. Python 3.11 to 3.13 and make are all that it needs,
+# but for test-trino, which also needs micromamba.
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 RUN := $(UV) run --locked
@@ -36,7 +37,7 @@ test-superset: chromium postgresql | $(UV)
 	$(RUN) pytest tests/servers/test_superset.py
 
 test-trino: chromium postgresql .tools/trino/bin/weed | $(UV)
-	$(RUN) --extra trino pytest tests/servers/test_trino.py
+	$(RUN) --extra trino pytest -rP --show-capture=stdout tests/servers/test_trino.py
 
 # Trino brings its own Java. SeaweedFS serves S3.
 .tools/trino/bin/weed:

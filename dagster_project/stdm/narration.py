@@ -62,8 +62,8 @@ def build_failure(home: Home, draft: Draft) -> StdmError:
     failed = [result for result in draft.results if result.has_failed]
     is_test = all(result.status == "fail" for result in failed)
     causes = "\n".join(f"dbt: {result.name}: {result.message}" for result in failed)
-    if not is_test and home.settings.warehouse.is_trino:
-        causes += f"\nIf Trino at {home.settings.warehouse.url} was down or lost a node, run again."
+    if "type=INTERNAL_ERROR" in causes:
+        causes += "\nTrino itself failed, perhaps by losing a node. Run again once it is healthy."
     return (DataRefusedError if is_test else StdmError)(f"{causes}\n{still_shown(home)}")
 
 

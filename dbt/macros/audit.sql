@@ -34,5 +34,5 @@
 
 
 {% macro usd(credits) -%}
-    round({{ credits }} * cast({{ var('usd_per_credit') }} as double), 6)
+    {{ rounded(credits ~ ' * cast(' ~ var('usd_per_credit') ~ ' as double)') }}
 {%- endmacro %}

@@ -27,8 +27,14 @@
 {%- endmacro %}
 
 
+{# To six places. Engines' own round() breaks ties in different ways. #}
+{% macro rounded(value) -%}
+    floor(({{ value }}) * 1e6 + 0.5) / 1e6
+{%- endmacro %}
+
+
 {% macro mean(sum, count) -%}
-    round({{ rate(sum, count) }}, 6)
+    {{ rounded(rate(sum, count)) }}
 {%- endmacro %}
 
 

@@ -45,5 +45,5 @@
     {%- set masked = replace_matches(one_line, [quoted_value, uuid, id_or_number] | join('|'), '<*>') -%}
     {#- A date or a decimal is one value, however many parts it has. -#}
     {%- set joined = replace_matches(masked, '<\\*>([-+.,:/]<\\*>)+', '<*>') -%}
-    substr(trim({{ joined }}), 1, 300)
+    substr({{ replace_matches(joined, '^\\p{Zs}+|\\p{Zs}+$', '') }}, 1, 300)
 {%- endmacro %}

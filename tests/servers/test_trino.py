@@ -22,20 +22,22 @@ from tests.servers.trino_checks import (
     files_of_iceberg_holding,
     published,
 )
-from tests.support import SAMPLE, export, files_holding, marts, query, run, stdm
+from tests.support import export, files_holding, marts, query, run, stdm
 
 SETTINGS = """
     time_zone = "Asia/Kolkata"
     session_variables = ["customer_tier"]
     escalation.topics = ["Escalation"]
 """
+ODD_ERRORS = ["値'abc'は無効です", "Лид5 пуст", "\xa0a\vb é7\xa0", "Can't find 'x' or 12"]
+CLOSED_PORT = f"http://127.0.0.1:{trino_cluster.free_port()}"
 OWN_MODEL = "select var_customer_tier, count(*) as n from {{ ref('fct_sessions') }} group by 1"
 
 
 def new_home(root):
     home = Home(root)
     (home.dbt / "models").mkdir(parents=True)
-    (home.dbt / "models/tiers.sql").write_text(OWN_MODEL)
+    (home.dbt / "models/Tiers.sql").write_text(OWN_MODEL)
     home.settings_file.write_text(SETTINGS)
     return home
 
@@ -68,6 +70,8 @@ def cluster(tmp_path_factory, databases):
 def org():
     rows = small_org(seed=5, sessions_per_day=60)
     del rows["interactions"][::200]  # So that some rows wait for ever.
+    for step, error in zip(rows["steps"][::500], ODD_ERRORS, strict=False):
+        step["error"] = error
     return rows
 
 
@@ -116,6 +120,7 @@ def test_a_worker_killed_during_a_build_fails_the_run_and_readers_see_no_change(
     cluster.start("worker")
 
     assert result.status == 1
+    assert "Run again once it is healthy" in result.err
     assert "The warehouse still shows the run of 2026-10-07" in result.err
     assert (published(cluster), marts(home)) == before
     drafted = cluster.rows("select count(*) from stdm_draft.fct_steps")
@@ -218,12 +223,33 @@ def test_no_text_and_no_secret_is_stored(cluster, home, org):
     assert files_holding(home.root, postgres_cluster.PASSWORD) == []
 
 
-def test_another_home_cannot_take_the_schema(cluster, home, tmp_path):
-    other = move_to_trino(new_home(tmp_path), cluster, (cluster.folder / "iceberg").as_uri())
+@pytest.mark.parametrize(
+    ("setting", "status", "advice"),
+    [
+        ({"schema": "stdm"}, 2, "belongs to another home"),
+        ({"schema": "a", "catalog": "absent"}, 2, "Trino has no catalog absent"),
+        ({"schema": "b", "jdbc_catalog_name": "other"}, 2, "jdbc_catalog_name must be"),
+        (
+            {"schema": "c", "url": f"http://127.0.0.1:{trino_cluster.free_port()}"},
+            1,
+            "use Trino at",
+        ),
+    ],
+)
+def test_a_wrong_setting_is_named(cluster, home, tmp_path, setting, status, advice):
+    location = (cluster.folder / "iceberg").as_uri()
 
-    result = stdm(other, "run", SAMPLE)
+    result = stdm(move_to_trino(new_home(tmp_path), cluster, location, **setting), "run")
 
-    assert (result.status, "belongs to another home" in result.err) == (2, True)
+    assert (result.status, advice in result.err) == (status, True), result.err
+
+
+def test_a_reader_names_storage_that_is_gone(cluster, home):
+    away = (cluster.folder / "iceberg").rename(cluster.folder / "away")
+    result = stdm(home, "findings")
+    away.rename(cluster.folder / "iceberg")
+
+    assert (result.status, "Could not read the marts' files" in result.err) == (1, True)
 
 
 def test_a_home_moves_from_duckdb_to_a_bucket_and_back(cluster, sample_home, tmp_path):

@@ -26,7 +26,8 @@ def published(cluster, schema="iceberg.stdm"):
 
 
 def assert_same_marts(on_duckdb, found):
-    expected = marts(on_duckdb)
+    # Trino has every name in lower case.
+    found, expected = ({k.lower(): v for k, v in m.items()} for m in (found, marts(on_duckdb)))
     assert found.keys() == expected.keys(), found.keys() ^ expected.keys()
     with reader.marts(on_duckdb) as con:
         for name, rows in expected.items():

@@ -36,4 +36,4 @@ class Engine:
         """Show the draft to those who do not read through the file."""
 
     def sweep(self, kept: list[Build]) -> None:
-        """Delete what none of these builds needs."""
+        """Delete what neither the published marts nor these builds need."""

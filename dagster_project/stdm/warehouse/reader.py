@@ -8,7 +8,7 @@ import duckdb
 import msgspec
 
 from stdm import duck
-from stdm.errors import UsageError
+from stdm.errors import StdmError, UsageError
 from stdm.home import Home
 
 BUILD_TABLE = "_stdm.build"
@@ -37,7 +37,15 @@ def marts(home: Home) -> Iterator[duck.Connection]:
         )
     with _attached(home) as con:
         reach_storage(con, home)
-        yield con
+        try:
+            yield con
+        except duckdb.IOException as error:
+            if not home.settings.warehouse.is_trino:
+                raise
+            raise StdmError(
+                f"Could not read the marts' files in {home.settings.warehouse.location}. Try again "
+                f"once it can be reached. If they are gone, use `stdm rebuild`.\n{str(error)[:300]}"
+            ) from error
 
 
 def reach_storage(con: duck.Connection, home: Home) -> None:

@@ -2,12 +2,21 @@
     cast(at_timezone(with_timezone({{ moment }}, 'UTC'), {{ zone }}) as timestamp(6))
 {%- endmacro %}
 
+{# Our patterns take words and spaces to be ASCII, where Trino's would know all of Unicode. #}
+{% macro trino_pattern(pattern) -%}
+    {%- set word = '[A-Za-z0-9_]' -%}
+    {{ pattern
+        | replace('\\b', '(?:(?<=W)(?!W)|(?<!W)(?=W))' | replace('W', word))
+        | replace('\\B', '(?:(?<=W)(?=W)|(?<!W)(?!W))' | replace('W', word))
+        | replace('\\s', '[ \\t\\n\\f\\r]') }}
+{%- endmacro %}
+
 {% macro trino__matches(text, pattern) -%}
-    regexp_like({{ text }}, {{ pattern }})
+    regexp_like({{ text }}, {{ trino_pattern(pattern) }})
 {%- endmacro %}
 
 {% macro trino__replace_matches(text, pattern, replacement) -%}
-    regexp_replace({{ text }}, {{ pattern }}, {{ replacement }})
+    regexp_replace({{ text }}, {{ trino_pattern(pattern) }}, {{ replacement }})
 {%- endmacro %}
 
 {#

@@ -11,7 +11,7 @@ from stdm import duck
 from stdm.errors import UsageError
 from stdm.warehouse import home_models
 from stdm.warehouse.engine import Engine
-from stdm.warehouse.iceberg import storage, tables, views
+from stdm.warehouse.iceberg import preflight, storage, tables, views
 from stdm.warehouse.iceberg.catalog import Catalog, explained
 from stdm.warehouse.reader import Build
 from stdm.warehouse.sources import DATABASE, describe
@@ -46,18 +46,20 @@ class Trino(Engine):
             for name in (table["name"] for table in source["tables"]):
                 rows = con.sql(f"from {DATABASE}.{source['name']}.{name}")
                 tables.upload(self._catalog, (self._catalog.work, name), rows)
+        clock = self._catalog.iceberg.load_table((self._catalog.work, "clock"))
+        preflight.require_seen(self.lake.home.settings.warehouse, clock)
 
     @explained()
     def take_back(self, con: duck.Connection) -> None:
         marts = self._marts()
         con.begin()
-        home_models.drop(con, set(marts))
+        home_models.drop(con, {node.alias for node in marts.values()})
         for name, node in marts.items():
             table = self._catalog.iceberg.load_table((self._catalog.draft, name))
             if _is_kept(node):
                 table = tables.without_history(table)
             tables.describe(table, {c.name: c.description for c in node.columns.values()})
-            views.create(con, name, table)
+            views.create(con, node.alias, table)
         con.commit()
 
     @explained()
@@ -74,17 +76,20 @@ class Trino(Engine):
 
     @explained()
     def sweep(self, kept: list[Build]) -> None:
-        self._catalog.clear(self._catalog.draft)
-        self._catalog.clear(self._catalog.work)
-        storage.sweep(self._catalog, {each for build in kept for each in build.iceberg.values()})
+        catalog = self._catalog
+        catalog.clear(catalog.draft)
+        catalog.clear(catalog.work)
+        pointers = [catalog.pointers(catalog.published), *(build.iceberg for build in kept)]
+        storage.sweep(catalog, {pointer for each in pointers for pointer in each.values()})
 
     @cached_property
     def _catalog(self) -> Catalog:
         return Catalog.open(self.lake.home.settings.warehouse, self.lake.manifest.hash_key)
 
     def _marts(self) -> dict[str, "ManifestNode"]:
+        """By their names in Trino."""
         marts = {
-            node.alias: node
+            node.alias.lower(): node
             for node in self.project.manifest.nodes.values()
             if node.is_refable and not node.is_ephemeral and node.schema != self._catalog.work
         }
