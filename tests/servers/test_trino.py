@@ -229,11 +229,7 @@ def test_no_text_and_no_secret_is_stored(cluster, home, org):
         ({"schema": "stdm"}, 2, "belongs to another home"),
         ({"schema": "a", "catalog": "absent"}, 2, "Trino has no catalog absent"),
         ({"schema": "b", "jdbc_catalog_name": "other"}, 2, "jdbc_catalog_name must be"),
-        (
-            {"schema": "c", "url": f"http://127.0.0.1:{trino_cluster.free_port()}"},
-            1,
-            "use Trino at",
-        ),
+        ({"schema": "c", "url": CLOSED_PORT}, 1, "Could not use Trino at"),
     ],
 )
 def test_a_wrong_setting_is_named(cluster, home, tmp_path, setting, status, advice):

@@ -11,10 +11,11 @@ from stdm import atomic, duck
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.store import Lake
 from stdm.warehouse import changes, headline, home_models, logs, profile, reader
-from stdm.warehouse.engine import Engine
+from stdm.warehouse.engine import engine_of
 from stdm.warehouse.passes import passes
 from stdm.warehouse.project import NodeResult, Project
 from stdm.warehouse.reader import BUILD_TABLE, Build
+from stdm.warehouse.rebuilding import reason_to_rebuild
 from stdm.warehouse.scope import UNIT_DAYS, Scope
 
 _BUILD = ("build", "--exclude-resource-type", "unit_test")
@@ -47,8 +48,8 @@ def build(
     once_tested: Callable[[duck.Connection], None] | None = None,
 ) -> Draft:
     """Call `copy_published` first. `once_tested` may add to a draft that has passed every test."""
-    engine, previous = _engine(project, lake), reader.published(lake.home)
-    reason = "you asked" if from_nothing else _reason_to_rebuild(engine, previous)
+    engine, previous = engine_of(project, lake), reader.published(lake.home)
+    reason = "you asked" if from_nothing else reason_to_rebuild(engine, previous)
     base = None if reason else previous
     forgotten = Forgotten.load(lake.home)
     has_forgotten = base is not None and base.forgotten_revision != forgotten.revision
@@ -100,7 +101,7 @@ def build(
 
 
 def publish(project: Project, lake: Lake, record: Build, previous: Build | None) -> None:
-    engine = _engine(project, lake)
+    engine = engine_of(project, lake)
     # The last build stays for queries under way, unless it holds someone now forgotten.
     is_erasing = previous and previous.forgotten_revision != record.forgotten_revision
     kept = [previous] if previous and not is_erasing and engine.holds(previous) else []
@@ -115,21 +116,12 @@ def owes_erasure(project: Project, lake: Lake) -> bool:
     if published is None:
         # Iceberg may have rows all the same: from a failed run, or from before a restore.
         return lake.home.settings.warehouse.is_trino
-    engine = _engine(project, lake)
+    engine = engine_of(project, lake)
     is_behind = published.forgotten_revision != lake.manifest.forgotten_revision
     if is_behind or not engine.holds(published):
         return True
     engine.sweep([])
     return False
-
-
-def _engine(project: Project, lake: Lake) -> Engine:
-    if not lake.home.settings.warehouse.is_trino:
-        return Engine(project, lake)
-    profile.require_trino_extra()
-    from stdm.warehouse.iceberg import Trino
-
-    return Trino(project, lake)
 
 
 def _gone_idle(as_of: datetime) -> str:
@@ -140,23 +132,6 @@ def _gone_idle(as_of: datetime) -> str:
 def _erased(forgotten: Forgotten) -> str:
     digests = duck.text_list(each for listed in forgotten.digests.values() for each in listed)
     return f"select unit_id from {UNIT_DAYS} where md5(unit_id) in (select unnest({digests}))"
-
-
-def _reason_to_rebuild(engine: Engine, previous: Build | None) -> str | None:
-    project, lake = engine.project, engine.lake
-    if previous is None:
-        return "the warehouse could not be read" if lake.home.warehouse.exists() else None
-    tokens = ["", *lake.manifest.batches]
-    if tokens[previous.batch : previous.batch + 1] != [previous.batch_token]:
-        return "the warehouse was built from another lake"
-    changed = [
-        name.replace("_", " ")
-        for name, value in project.fingerprint().items()
-        if previous.fingerprint.get(name) != value
-    ]
-    if changed:
-        return f"the {' and '.join(changed)} changed"
-    return None if engine.holds(previous) else "the Iceberg tables are not those of the last build"
 
 
 def _copy_afresh(project: Project) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from stdm import duck
 from stdm.lake.store import Lake
+from stdm.warehouse import profile
 from stdm.warehouse.project import Project
 from stdm.warehouse.reader import Build
 
@@ -37,3 +38,12 @@ class Engine:
 
     def sweep(self, kept: list[Build]) -> None:
         """Delete what neither the published marts nor these builds need."""
+
+
+def engine_of(project: Project, lake: Lake) -> Engine:
+    if not lake.home.settings.warehouse.is_trino:
+        return Engine(project, lake)
+    profile.require_trino_extra()
+    from stdm.warehouse.iceberg import Trino
+
+    return Trino(project, lake)

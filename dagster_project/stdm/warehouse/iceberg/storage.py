@@ -13,7 +13,7 @@ def sweep(catalog: Catalog, pointers: set[str]) -> None:
     # Trino and pyiceberg may spell one path in two ways, but every file's name is unique.
     needed = {basename(path) for pointer in pointers for path in _files(catalog, pointer)}
     filesystem, root = fsspec.url_to_fs(catalog.root, use_listings_cache=False)
-    for folder in filesystem.ls(root, detail=False):
+    for folder in filesystem.glob(f"{root}/*"):
         files = filesystem.find(folder)
         litter = [path for path in files if basename(path) not in needed]
         if litter == files:
