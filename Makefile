@@ -8,7 +8,7 @@ install = { $(SUDO) apt-get update \
 	&& $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes $(1); }
 
 .PHONY: demo test lint test-up test-postgres test-report test-superset test-trino test-wheel
-.PHONY: bench generate chromium postgresql
+.PHONY: bench bench-trino generate chromium postgresql
 
 demo: | $(UV)
 	$(RUN) stdm demo
@@ -60,6 +60,9 @@ test-wheel: | $(UV)
 # Takes about half an hour and 40 GB of disk. `make bench CASES="small wide"` runs some.
 bench: | $(UV)
 	$(RUN) --group bench python -m benchmarks.speed $(CASES)
+
+bench-trino: postgresql .tools/trino/bin/weed | $(UV)
+	$(RUN) --group bench --extra trino python -m benchmarks.trino_size
 
 # The files that are derived from the catalog, the generator and dbt's descriptions.
 generate: | $(UV)

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from benchmarks.speed import interfaces, rivals
-from benchmarks.speed.measuring import Cost, mean, python, row, stdm, timed
+from benchmarks.speed.measuring import Cost, mean, python, row, stdm, timed, warm
 from benchmarks.speed.orgs import Org, morning_after, size
 from stdm import duck
 from stdm.dashboards.boards import CHARTS
@@ -28,6 +28,7 @@ class Bench:
         return Org(self.data, round(sessions_per_day * self.scale), prompt_bytes)
 
     def rival(self, name, folders):
+        warm(*folders)
         with tempfile.TemporaryDirectory(dir=self.work) as out:
             return python(rivals.__file__, name, out, *folders)
 
@@ -35,6 +36,7 @@ class Bench:
         """A whole `stdm run` with default settings, into a new home unless one is given."""
         home = home or Path(tempfile.mkdtemp(dir=self.work))
         folders = org.days(days, suffix)
+        warm(*folders)
         return home, stdm(home, "run", *folders, "--as-of", morning_after(days[-1]))
 
     @cached_property
@@ -105,6 +107,7 @@ def history(bench):
             costs[days] = mean(bench.load(org, [day], home=home)[1] for day in range(90, 93))
         row(f"A day of {org.sessions_per_day:,} sessions on 90", costs[90], "on 3", costs[3], 1.25)
     bench.load(org, range(93, 106), "parquet", home)  # To a million sessions.
+    print(f"| The warehouse file | {size(home / 'warehouse.duckdb') / 1e6:,.0f} MB | | | | |")
     _reading(home)
     _erasing(bench, home)
 

@@ -36,6 +36,14 @@ def stdm(home, *arguments, repeat=1):
     return python("-m", "stdm", *arguments, *at_home, repeat=repeat)
 
 
+def warm(*folders):
+    """Otherwise the side that goes first would pay for reading the files from disk."""
+    for path in (path for folder in folders for path in folder.iterdir()):
+        with path.open("rb") as file:
+            while file.read(1 << 24):
+                pass
+
+
 def timed(work):
     start = time.perf_counter()
     work()

@@ -13,7 +13,7 @@ from stdm.dashboards.boards.trino import for_trino
 from stdm.home import Home
 from stdm.lake.store import Lake
 from stdm.publishing import postgres
-from stdm.warehouse import reader
+from stdm.warehouse import passes, reader
 from tests.dealing import END, deal, small_org
 from tests.servers import bucket, postgres_cluster, superset_browser, trino_cluster
 from tests.servers.trino_checks import (
@@ -248,8 +248,14 @@ def test_a_reader_names_storage_that_is_gone(cluster, home):
     assert (result.status, "Could not read the marts' files" in result.err) == (1, True)
 
 
-def test_a_home_moves_from_duckdb_to_a_bucket_and_back(cluster, sample_home, tmp_path):
+def test_a_home_moves_from_duckdb_to_a_bucket_in_several_passes_and_back(
+    cluster, sample_home, tmp_path, monkeypatch
+):
     home = Home(shutil.copytree(sample_home.root, tmp_path / "home"))
+    lake = Lake.open(home)
+    rows = sum(part.rows for part in lake.manifest.parts)
+    monkeypatch.setattr(passes, "ROWS_PER_MB", 0.8 * rows / home.settings.memory_mb)
+    assert len(list(passes.passes(lake, 0))) == 2
     names = {"catalog": "bucket", "jdbc_catalog_name": "iceberg", "schema": "moved"}
     moved = move_to_trino(home, cluster, f"s3://{bucket.NAME}/org", **names)
 

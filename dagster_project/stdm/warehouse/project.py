@@ -93,20 +93,13 @@ class Project:
 
     @cached_property
     def manifest(self) -> "Manifest":
-        from dbt.contracts.graph.manifest import Manifest
-
-        parsed = self._invoke(["parse"], None)
-        if not isinstance(parsed.result, Manifest):
-            is_ours = self._directory == DIRECTORY
-            place = "the models" if is_ours else self.home.dbt
-            error = StdmError if is_ours else UsageError
-            raise error(f"dbt could not read {place}: {parsed.exception}")
-        home_models.require_only_marts(parsed.result, self.home)
-        return parsed.result
+        return self._parse()
 
     def run(self, command: Sequence[str]) -> list[NodeResult]:
         """Run a dbt command on the draft, which the caller holds open."""
-        outcome = self._invoke(command, self.manifest)
+        # dbt marks a manifest's ephemeral models as inlined, and would not inline them again.
+        is_reusable = not any(node.is_ephemeral for node in self.manifest.nodes.values())
+        outcome = self._invoke(command, self.manifest if is_reusable else self._parse())
         if outcome.exception:
             return [NodeResult("", "stopped", "error", 0, str(outcome.exception) or "interrupted")]
         return [
@@ -124,6 +117,18 @@ class Project:
     def _database(self) -> str:
         """In memory, because only a file that is attached takes options."""
         return f":memory:{hashlib.sha256(bytes(self.draft)).hexdigest()}"
+
+    def _parse(self) -> "Manifest":
+        from dbt.contracts.graph.manifest import Manifest
+
+        parsed = self._invoke(["parse"], None)
+        if not isinstance(parsed.result, Manifest):
+            is_ours = self._directory == DIRECTORY
+            place = "the models" if is_ours else self.home.dbt
+            error = StdmError if is_ours else UsageError
+            raise error(f"dbt could not read {place}: {parsed.exception}")
+        home_models.require_only_marts(parsed.result, self.home)
+        return parsed.result
 
     def _invoke(self, command: Sequence[str], manifest: "Manifest | None") -> "dbtRunnerResult":
         from dbt.cli.main import dbtRunner

@@ -49,6 +49,7 @@ class Server:
                 finally:
                     # It is one process, and SQLite rolls back whatever it was writing.
                     process.terminate()
+                    process.wait()
 
     def failure(self, status: int) -> StdmError:
         return StdmError(f"Superset stopped with status {status}. {self._log_file} says why.")
