@@ -93,10 +93,14 @@ def test_topic_named_with_html_and_sql_is_text_in_tables_and_tooltips(superset):
 
     superset.open(BOARDS[4])
     canvas = superset.chart("Flex Credits by agent").locator("canvas")
-    # The renamed agent has only the last day or two.
-    for from_right in (60, 35):
+    tooltip = superset.page.locator(".echarts-tooltip", has_text=ODD_AGENT)
+    # The renamed agent has only the last day or two. A chart ignores the mouse until it is drawn.
+    for from_right in (60, 35) * 20:
         canvas.hover(position={"x": canvas.bounding_box()["width"] - from_right, "y": 200})
-    expect(superset.page.locator(".echarts-tooltip", has_text=ODD_AGENT)).to_be_attached()
+        superset.page.wait_for_timeout(500)
+        if tooltip.count():
+            break
+    expect(tooltip).to_be_attached()
 
 
 def test_dates_filter_reaches_sessions_and_turns(superset):
