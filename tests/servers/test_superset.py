@@ -95,12 +95,12 @@ def test_topic_named_with_html_and_sql_is_text_in_tables_and_tooltips(superset):
     canvas = superset.chart("Flex Credits by agent").locator("canvas")
     tooltip = superset.page.locator(".echarts-tooltip", has_text=ODD_AGENT)
     # The renamed agent has only the last day or two. A chart ignores the mouse until it is drawn.
-    for from_right in (60, 35) * 20:
+    for from_right in [*range(15, 130, 5)] * 3:
         canvas.hover(position={"x": canvas.bounding_box()["width"] - from_right, "y": 200})
         superset.page.wait_for_timeout(500)
         if tooltip.count():
             break
-    expect(tooltip).to_be_attached()
+    assert tooltip.count()
 
 
 def test_dates_filter_reaches_sessions_and_turns(superset):
