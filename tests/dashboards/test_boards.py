@@ -104,3 +104,11 @@ def test_org_with_only_old_test_traffic_and_no_audit_data_is_told_so(copy):
 
 def test_exposures_are_current():
     assert dbt_exposures.PATH.read_text(encoding="utf-8") == dbt_exposures.render()
+
+
+def test_lag_counts_days_hours_minutes_and_seconds(copy):
+    copy.execute("update log_deliveries set newest_row_at = landed_at - interval '26:30:36'")
+
+    ((_, hours),) = rows(copy, "Lag from the newest row to its landing")
+
+    assert hours == pytest.approx(26.51)

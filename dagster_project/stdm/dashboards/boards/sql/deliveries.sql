@@ -8,7 +8,8 @@ select
     newest_row_at,
     24 * extract(day from landed_at - newest_row_at)
     + extract(hour from landed_at - newest_row_at)
-    + extract(minute from landed_at - newest_row_at) / 60e0 as lag_hours,
+    + extract(minute from landed_at - newest_row_at) / 60e0
+    + floor(extract(second from landed_at - newest_row_at)) / 3600e0 as lag_hours,
     row_count,
     new_row_count,
     set_aside_count
