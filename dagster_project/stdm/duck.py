@@ -14,6 +14,8 @@ Connection: TypeAlias = duckdb.DuckDBPyConnection
 Config: TypeAlias = dict[str, Any]
 
 OFFLINE: Config = {"autoinstall_known_extensions": False}
+IN_DEFAULT_SCHEMA = "database_name = current_database() and schema_name = current_schema()"
+"""A condition on `duckdb_tables()` and its kin."""
 _MB_PER_THREAD = 250
 
 

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from stdm import duck
 
-_HERE = "database_name = current_database() and schema_name = current_schema()"
-
 
 @dataclass(frozen=True)
 class Column:
@@ -36,16 +34,17 @@ class Table:
 def tables(con: duck.Connection) -> list[Table]:
     found = con.execute(f"""
         with relations as (
-            select table_name, comment from duckdb_tables() where {_HERE}
+            select table_name, comment from duckdb_tables() where {duck.IN_DEFAULT_SCHEMA}
             union all
-            select view_name, comment from duckdb_views() where {_HERE}
+            select view_name, comment from duckdb_views() where {duck.IN_DEFAULT_SCHEMA}
         )
         select
             table_name,
             relations.comment,
             list([column_name, data_type, columns.comment] order by column_index)
         from relations
-        inner join (from duckdb_columns() where {_HERE}) as columns using (table_name)
+        inner join (from duckdb_columns() where {duck.IN_DEFAULT_SCHEMA}) as columns
+            using (table_name)
         group by all
         order by table_name
     """).fetchall()

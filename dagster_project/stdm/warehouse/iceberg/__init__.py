@@ -19,9 +19,7 @@ from stdm.warehouse.sources import DATABASE, describe
 if TYPE_CHECKING:
     from dbt.contracts.graph.nodes import ManifestNode
 
-_LOCAL_TABLES = """
-    select table_name from duckdb_tables()
-    where database_name = current_database() and schema_name = current_schema()"""
+_LOCAL_TABLES = f"select table_name from duckdb_tables() where {duck.IN_DEFAULT_SCHEMA}"
 
 
 class Trino(Engine):
