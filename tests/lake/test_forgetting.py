@@ -1,4 +1,5 @@
 import shutil
+from unittest import mock
 
 import pytest
 
@@ -29,6 +30,19 @@ def test_a_forgotten_session_leaves_every_byte_and_stays_gone(built_home):
     for each in ids:
         assert not files_holding(built_home.root, each)
     assert len(lake_rows(built_home, "sessions")) == len(org) - 1
+
+
+def test_an_erasure_cut_off_after_the_warehouse_is_finished_when_asked_again(built_home):
+    ids = (row["session_id"] for row in query(built_home, "from fct_sessions"))
+    shown = next(each for each in ids if each in built_home.report.read_text())
+    forget = ("forget", "--session", shown, "--yes")
+    with mock.patch("stdm.dashboards.report.refresh", side_effect=OSError("cut off")):
+        assert stdm(built_home, *forget).status == 1
+    assert files_holding(built_home.root, shown) == [built_home.report]
+
+    assert stdm(built_home, *forget).status == 0
+
+    assert files_holding(built_home.root, shown) == []
 
 
 def test_nothing_is_erased_without_consent(home, give):

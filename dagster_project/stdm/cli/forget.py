@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,10 @@ from stdm.cli.options import DEFAULT_HOME, HomeOption
 from stdm.cli.run import execute
 from stdm.errors import UsageError
 from stdm.wording import count
+
+if TYPE_CHECKING:
+    from stdm.lake.store import Lake
+    from stdm.warehouse.reader import Build
 
 _SHORTEST_MATCH = 3
 _MOST_LISTED = 20
@@ -33,8 +37,7 @@ def forget(
     from stdm.lake.forgetting import Erasure, keep_out
     from stdm.lake.store import Lake
     from stdm.pipeline import Request
-    from stdm.warehouse import build, reader
-    from stdm.warehouse.project import Project
+    from stdm.warehouse import reader
 
     ways: dict[Callable[[Erasure, str], None], str | None] = {
         Erasure.add_session: session,
@@ -65,16 +68,30 @@ def forget(
             erasure.erase(lake.all_parts())
         lake.commit()
         lake.sweep()
-        needs_build = build.owes_erasure(Project(place), lake)
-    published = reader.published(place)
+        published = reader.published(place)
+        needs_run = _is_left_downstream(lake, published)
     try:
-        if needs_build:
+        if needs_run:
             execute(place, Request(as_of=published.as_of if published else None, lands=False))
         if counts:
             say("Erased from the lake, the warehouse, held deliveries and rows set aside.")
     finally:
         if counts:
             _list_copies(origins, place.inbox)
+
+
+def _is_left_downstream(lake: "Lake", published: "Build | None") -> bool:
+    """Whether what is built from the lake may still hold someone forgotten."""
+    from stdm import last_run
+
+    revision = lake.manifest.forgotten_revision
+    if published is None:
+        # Iceberg may have rows all the same: from a failed run, or from before a restore.
+        return lake.home.settings.warehouse.is_trino
+    # Iceberg's old files, the report and PostgreSQL follow the warehouse, if a run gets that far.
+    last = last_run.load(lake.home)
+    has_stopped_short = last is None or last.outcome != "published"
+    return published.forgotten_revision != revision or (revision > 0 and has_stopped_short)
 
 
 def _list_copies(origins: list[str], inbox: Path) -> None:

@@ -47,7 +47,10 @@ def build(
     from_nothing: bool = False,
     once_tested: Callable[[duck.Connection], None] | None = None,
 ) -> Draft:
-    """Call `copy_published` first. `once_tested` may add to a draft that has passed every test."""
+    """Unless `from_nothing`, call `copy_published` first.
+
+    `once_tested` may add to a draft that has passed every test.
+    """
     engine, previous = engine_of(project, lake), reader.published(lake.home)
     reason = "you asked" if from_nothing else reason_to_rebuild(engine, previous)
     base = None if reason else previous
@@ -108,20 +111,6 @@ def publish(project: Project, lake: Lake, record: Build, previous: Build | None)
     engine.publish(record)
     atomic.replace(project.draft, project.home.warehouse)
     engine.sweep(kept)
-
-
-def owes_erasure(project: Project, lake: Lake) -> bool:
-    """Whether only a build can erase the forgotten. If not, finishes a sweep that was cut off."""
-    published = reader.published(lake.home)
-    if published is None:
-        # Iceberg may have rows all the same: from a failed run, or from before a restore.
-        return lake.home.settings.warehouse.is_trino
-    engine = engine_of(project, lake)
-    is_behind = published.forgotten_revision != lake.manifest.forgotten_revision
-    if is_behind or not engine.holds(published):
-        return True
-    engine.sweep([])
-    return False
 
 
 def _gone_idle(as_of: datetime) -> str:
