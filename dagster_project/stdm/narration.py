@@ -34,6 +34,13 @@ def tell_of_publishing(home: Home, draft: Draft) -> None:
         moves = headline.moves(draft.previous.headline, draft.record.headline)
         moved = f"Moved: {'; '.join(moves)}" if moves else "No headline number moved"
         log.info("Rebuilt because %s. %s.", draft.rebuilt_because, moved)
+        left = draft.previous.iceberg_location
+        if left not in ("", draft.record.iceberg_location):
+            log.warning(
+                "Warning: the marts have left %s, and `stdm forget` no longer reaches it. "
+                "Drop the Iceberg tables that are still there, and delete the folder.",
+                left,
+            )
 
 
 def staleness(tables: list[Freshness]) -> str | None:
@@ -62,6 +69,8 @@ def build_failure(home: Home, draft: Draft) -> StdmError:
     failed = [result for result in draft.results if result.has_failed]
     is_test = all(result.status == "fail" for result in failed)
     causes = "\n".join(f"dbt: {result.name}: {result.message}" for result in failed)
+    if "Out of Memory Error" in causes:
+        return memory_failure(home, f"building {', '.join(result.name for result in failed)}")
     if "type=INTERNAL_ERROR" in causes:
         causes += "\nTrino itself failed, perhaps by losing a node. Run again once it is healthy."
     return (DataRefusedError if is_test else StdmError)(f"{causes}\n{still_shown(home)}")
@@ -71,6 +80,14 @@ def disk_failure(home: Home, error: Exception) -> StdmError:
     return StdmError(
         f"Could not read or write a file: {error}\nNo row was lost. Free some disk "
         f"space or mend the permissions, then run again. {still_shown(home)}"
+    )
+
+
+def memory_failure(home: Home, doing: str) -> StdmError:
+    """In place of DuckDB's message, which advises settings that a user cannot reach."""
+    return StdmError(
+        f"{home.settings.memory_mb:,} MB of memory was too little for {doing}. No row was lost. "
+        f"Double memory_mb in {home.settings_file}, then run again. {still_shown(home)}"
     )
 
 

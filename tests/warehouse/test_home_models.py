@@ -51,3 +51,16 @@ def test_a_model_that_reads_no_mart_is_refused(built_home, parent, message):
     result = stdm(built_home, "run")
     assert result.status == 2
     assert message in result.err
+
+
+def test_a_model_that_runs_out_of_memory_names_the_setting(built_home):
+    before = built_home.warehouse.read_bytes()
+    built_home.settings_file.write_text("memory_mb = 500")
+    add(built_home, "models/vast.sql", "select list(n) as all_of_them from range(1e8::int) t(n)")
+
+    result = stdm(built_home, "run")
+
+    assert result.status == 1
+    assert "500 MB of memory was too little for building vast" in result.err
+    assert f"Double memory_mb in {built_home.settings_file}" in result.err
+    assert built_home.warehouse.read_bytes() == before

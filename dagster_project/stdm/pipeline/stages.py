@@ -105,7 +105,8 @@ class Run(State):
 
     def build(self) -> Draft:
         with self.stage("building the warehouse"):
-            self.copying.result()
+            if self.copying:
+                self.copying.result()
             return build.build(
                 self.project,
                 self.lake,

@@ -42,7 +42,7 @@ class State:
     lake: Lake
     started_at: datetime
     connections: ExitStack
-    copying: Future[None]
+    copying: Future[None] | None
     """The copy of the warehouse to build in. It grows with history, so it is made meanwhile."""
     pulled: list[Delivery] | None = None
     landed: list[Delivery] | None = None
@@ -56,7 +56,8 @@ class State:
         home = project.home
         with home.lock(), ExitStack() as connections, ThreadPoolExecutor(1) as pool:
             try:
-                lake, copying = Lake.open(home), pool.submit(build.copy_published, project)
+                lake = Lake.open(home)
+                copying = None if request.rebuilds else pool.submit(build.copy_published, project)
                 run = cls(project, request, lake, datetime.now(UTC), connections, copying)
                 last_run.load(home)  # Refuses a newer release's state before it is overwritten.
                 run._record("unfinished")
@@ -81,6 +82,8 @@ class State:
                 yield
             except (OSError, duckdb.IOException, duckdb.FatalException) as error:
                 raise narration.disk_failure(self.home, error) from error
+            except duckdb.OutOfMemoryException as error:
+                raise narration.memory_failure(self.home, doing) from error
         except Exception as error:
             self._report(error, doing)
             raise

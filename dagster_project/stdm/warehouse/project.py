@@ -69,7 +69,8 @@ class Project:
         with duck.connect(self._database, self.home.bulk_config()) as con:
             con.execute(f"attach {duck.literal(self.draft)} as {profile.MARTS} ({_DRAFT_OPTIONS})")
             con.execute(f"use {profile.MARTS}")
-            reader.reach_storage(con, self.home)
+            if self.home.settings.warehouse.is_trino:
+                reader.reach_storage(con, self.home.settings.warehouse.location)
             yield con
 
     def variables(self) -> dict[str, Any]:

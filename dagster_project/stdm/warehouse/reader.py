@@ -27,6 +27,11 @@ class Build(msgspec.Struct):
     iceberg: dict[str, str] = {}
     """On Trino, the metadata file of each table."""
 
+    @property
+    def iceberg_location(self) -> str:
+        """The home's folder, in which each is `<table>/metadata/<file>`. Empty on DuckDB."""
+        return next((file.rsplit("/", 3)[0] for file in self.iceberg.values()), "")
+
 
 @contextmanager
 def marts(home: Home) -> Iterator[duck.Connection]:
@@ -36,22 +41,24 @@ def marts(home: Home) -> Iterator[duck.Connection]:
             "or name another home with --home."
         )
     with _attached(home) as con:
-        reach_storage(con, home)
+        # Not the settings: after a change to those, the marts stay where they are until a run.
+        build = _record(con)
+        location = build.iceberg_location if build else ""
+        reach_storage(con, location)
         try:
             yield con
         except duckdb.IOException as error:
-            if not home.settings.warehouse.is_trino:
+            if not location:
                 raise
             raise StdmError(
-                f"Could not read the marts' files in {home.settings.warehouse.location}. Try again "
-                f"once it can be reached. If they are gone, use `stdm rebuild`.\n{str(error)[:300]}"
+                f"Could not read the marts' files in {location}. Try again once it can be "
+                f"reached. If they are gone, use `stdm rebuild`.\n{str(error)[:300]}"
             ) from error
 
 
-def reach_storage(con: duck.Connection, home: Home) -> None:
+def reach_storage(con: duck.Connection, location: str) -> None:
     """On Trino, the marts are views of Iceberg's files, and those may be in a bucket."""
-    settings = home.settings.warehouse
-    if settings.is_trino and settings.location.startswith("s3:"):
+    if location.startswith("s3:"):
         import fsspec
 
         con.register_filesystem(fsspec.filesystem("s3", use_listings_cache=False))
@@ -63,8 +70,15 @@ def published(home: Home) -> Build | None:
         return None
     try:
         with _attached(home) as con:
-            return msgspec.json.decode(duck.scalar(con, f"from {BUILD_TABLE}"), type=Build)
-    except (duckdb.IOException, duckdb.CatalogException, msgspec.DecodeError):
+            return _record(con)
+    except duckdb.IOException:
+        return None
+
+
+def _record(con: duck.Connection) -> Build | None:
+    try:
+        return msgspec.json.decode(duck.scalar(con, f"from {BUILD_TABLE}"), type=Build)
+    except (duckdb.CatalogException, msgspec.DecodeError):
         return None
 
 

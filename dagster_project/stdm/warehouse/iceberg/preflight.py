@@ -27,7 +27,10 @@ def require_seen(settings: Warehouse, table: Table) -> None:
             raise StdmError(f"Trino could not read {table.location()}: {error.message}") from None
         paths = []
     except (trino.exceptions.Error, trino.exceptions.HttpError) as error:
-        raise StdmError(f"Could not use Trino at {settings.url}: {error}") from None
+        raise StdmError(
+            f"Could not use Trino at {settings.url}: {error}\n"
+            f"Check that it is up, [warehouse] url and user in stdm.toml, and {PASSWORD_VARIABLE}."
+        ) from None
     if not any(table.location().rpartition("/")[2] in path for path in paths):
         raise UsageError(
             f"Trino's catalog {settings.catalog} does not show the tables that stdm wrote. "
