@@ -2,6 +2,7 @@
 
 import io
 import json
+import socket
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
@@ -31,6 +32,11 @@ def shared(relative):
     if not path.exists():
         pytest.skip(f"the public data file {relative} is not beside this checkout")
     return path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 @dataclass

@@ -1,13 +1,14 @@
 """A webhook and a mail server on loopback, each of which can be down."""
 
 import json
-import socket
 import threading
 from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from aiosmtpd.controller import Controller
+
+from tests.support import free_port
 
 SECRET = "s3cret-token"
 
@@ -53,8 +54,7 @@ def webhook(monkeypatch):
 def mail(webhook, monkeypatch):
     """A second receiver, after the webhook."""
     receiver = Receiver()
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     server = Controller(receiver, hostname="127.0.0.1", port=port, server_hostname="localhost")
     server.start()
     people = "b@example.com&cc=c@example.com,d@example.com"

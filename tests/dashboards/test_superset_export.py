@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from stdm.dashboards.boards import BOARDS, CHARTS, DATASETS
-from tests.support import stdm
+from tests.support import free_port, stdm
 
 
 @pytest.fixture
@@ -74,8 +74,7 @@ def test_taken_port_is_refused_before_anything_is_installed(sample_home):
 
 
 def test_superset_is_not_installed_over_other_files(built_home):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
 
     result = stdm(built_home, "superset", "--port", port, "--env", built_home.lake)
 

@@ -9,7 +9,8 @@ from unittest import mock
 import s3fs
 from botocore.exceptions import BotoCoreError
 
-from tests.servers.trino_cluster import INSTALLED, free_port, wait_until
+from tests.servers.trino_cluster import INSTALLED, wait_until
+from tests.support import free_port
 
 NAME, KEY, SECRET = "marts", "stdm", "hunter3-of-the-test"
 

@@ -3,13 +3,14 @@
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
+
+from tests.support import free_port
 
 PASSWORD = "hunter2-of-the-test"
 
@@ -18,9 +19,7 @@ class Cluster:
     def __init__(self, folder):
         self.folder = folder
         self.numbers = itertools.count()
-        with socket.socket() as free:
-            free.bind(("127.0.0.1", 0))
-            self.port = free.getsockname()[1]
+        self.port = free_port()
 
     def call(self, program, *arguments):
         debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"))

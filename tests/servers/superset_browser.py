@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from stdm.dashboards.boards import Kind
 from stdm.dashboards.superset.charts import title
-from tests.support import ROOT, stdm
+from tests.support import ROOT, free_port, stdm
 
 HEADLINE = """
     select
@@ -30,8 +30,7 @@ HEADLINE = """
 class Superset:
     def __init__(self, home, page):
         self.home, self.page, self.requested = home, page, []
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.output = home.root.parent / "said.txt"
         page.on("response", lambda response: self.requested.append(response.url))

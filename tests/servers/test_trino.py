@@ -8,6 +8,7 @@ from unittest import mock
 
 import pytest
 
+from stdm import atomic
 from stdm.dashboards.boards import BOARDS, CHARTS
 from stdm.dashboards.boards.trino import for_trino
 from stdm.home import Home
@@ -22,7 +23,7 @@ from tests.servers.trino_checks import (
     files_of_iceberg_holding,
     published,
 )
-from tests.support import export, files_holding, marts, query, run, stdm
+from tests.support import export, files_holding, free_port, marts, query, run, stdm
 
 SETTINGS = """
     time_zone = "Asia/Kolkata"
@@ -30,7 +31,7 @@ SETTINGS = """
     escalation.topics = ["Escalation"]
 """
 ODD_ERRORS = ["値'abc'は無効です", "Лид5 пуст", "\xa0a\vb é7\xa0", "Can't find 'x' or 12"]
-CLOSED_PORT = f"http://127.0.0.1:{trino_cluster.free_port()}"
+CLOSED_PORT = f"https://127.0.0.1:{free_port()}"
 OWN_MODEL = "select var_customer_tier, count(*) as n from {{ ref('fct_sessions') }} group by 1"
 
 
@@ -43,7 +44,7 @@ def new_home(root):
 
 
 def move_to_trino(home, cluster, location, **more):
-    settings = {"engine": "trino", "url": cluster.url, "location": location} | more
+    settings = {"engine": "trino", "url": cluster.secure_url, "location": location} | more
     with home.settings_file.open("a") as file:
         file.write("\n[warehouse]\n" + "".join(f'{k} = "{v}"\n' for k, v in settings.items()))
     return Home(home.root)
@@ -61,7 +62,12 @@ def cluster(tmp_path_factory, databases):
     with (
         bucket.running(folder("s3")) as on_s3,
         trino_cluster.running(folder("trino"), url, bucket=on_s3) as started,
-        mock.patch.dict(os.environ, STDM_ICEBERG_URL=url),
+        mock.patch.dict(
+            os.environ,
+            STDM_ICEBERG_URL=url,
+            STDM_TRINO_PASSWORD=trino_cluster.PASSWORD,
+            REQUESTS_CA_BUNDLE=str(started.authority),
+        ),
     ):
         yield started
 
@@ -205,8 +211,13 @@ def test_forget_leaves_no_trace_in_any_file_or_snapshot(cluster, home, clean):
         ".parquet",
     }
 
+    forget = ("forget", "--session", row["id"], "--yes")
+    with mock.patch("stdm.warehouse.iceberg.storage.sweep", side_effect=OSError("cut off")):
+        assert stdm(home, *forget).status == 1
+    assert files_of_iceberg_holding(storage, row["id"][:16])
+
     for each in (home, clean):
-        result = stdm(each, "forget", "--session", row["id"], "--yes")
+        result = stdm(each, *forget)
         assert (result.status, "Rebuilt" in result.err) == (0, False), result.err
 
     assert files_of_iceberg_holding(storage, row["id"][:16]) == []
@@ -215,12 +226,30 @@ def test_forget_leaves_no_trace_in_any_file_or_snapshot(cluster, home, clean):
     assert_same_marts(clean, published(cluster))
 
 
+def test_a_run_cut_off_between_the_catalog_and_the_file_is_mended_by_the_next(cluster, home, clean):
+    (row,) = query(home, "select max(session_id) as id from fct_sessions")
+    before, forget = marts(home), ("forget", "--session", row["id"], "--yes")
+    assert stdm(clean, *forget).status == 0
+
+    with mock.patch("stdm.warehouse.build.atomic", wraps=atomic) as files:
+        files.replace.side_effect = OSError("cut off")
+        assert stdm(home, *forget).status == 1
+
+    assert marts(home) == before
+    assert_same_marts(clean, published(cluster))
+
+    assert "the Iceberg tables are not those of the last build" in stdm(home, *forget).err
+    assert_same_marts(clean, marts(home))
+    assert files_of_iceberg_holding(cluster.folder / "iceberg", row["id"][:16]) == []
+
+
 def test_no_text_and_no_secret_is_stored(cluster, home, org):
     said = max((row["content"] or "" for row in org["messages"]), key=len)[:30]
 
     assert files_holding(home.lake, said)
     assert files_of_iceberg_holding(cluster.folder / "iceberg", said) == []
-    assert files_holding(home.root, postgres_cluster.PASSWORD) == []
+    for secret in (postgres_cluster.PASSWORD, trino_cluster.PASSWORD):
+        assert files_holding(home.root, secret) == []
 
 
 @pytest.mark.parametrize(
@@ -230,6 +259,7 @@ def test_no_text_and_no_secret_is_stored(cluster, home, org):
         ({"schema": "a", "catalog": "absent"}, 2, "Trino has no catalog absent"),
         ({"schema": "b", "jdbc_catalog_name": "other"}, 2, "jdbc_catalog_name must be"),
         ({"schema": "c", "url": CLOSED_PORT}, 1, "Could not use Trino at"),
+        ({"schema": "d", "user": "stranger"}, 1, "Invalid credentials"),
     ],
 )
 def test_a_wrong_setting_is_named(cluster, home, tmp_path, setting, status, advice):
@@ -257,7 +287,8 @@ def test_a_home_moves_from_duckdb_to_a_bucket_in_several_passes_and_back(
     monkeypatch.setattr(passes, "ROWS_PER_MB", 0.8 * rows / home.settings.memory_mb)
     assert len(list(passes.passes(lake, 0))) == 2
     names = {"catalog": "bucket", "jdbc_catalog_name": "iceberg", "schema": "moved"}
-    moved = move_to_trino(home, cluster, f"s3://{bucket.NAME}/org", **names)
+    moved = move_to_trino(home, cluster, f"s3://{bucket.NAME}/org", url=cluster.url, **names)
+    monkeypatch.delenv("STDM_TRINO_PASSWORD")
 
     news = "Rebuilt because the warehouse settings changed. No headline number moved"
     assert news in run(moved).err
@@ -265,4 +296,8 @@ def test_a_home_moves_from_duckdb_to_a_bucket_in_several_passes_and_back(
     assert_same_marts(sample_home, marts(moved))
 
     home.settings_file.unlink()
-    assert news in run(Home(home.root)).err
+    back = Home(home.root)
+    assert_same_marts(sample_home, marts(back))
+    said = run(back).err
+    assert news in said
+    assert f"the marts have left s3://{bucket.NAME}/org/moved-" in said

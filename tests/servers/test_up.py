@@ -12,7 +12,7 @@ import pytest
 
 from stdm.home import Home
 from stdm.sample import Recipe, generate
-from tests.support import files_holding, query, rows_by_table, stdm
+from tests.support import files_holding, free_port, query, rows_by_table, stdm
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and ps")
 
@@ -30,8 +30,7 @@ BACKFILL = """mutation ($days: [String!]) {
 
 class Up:
     def __init__(self, home, output):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url, self._output = f"http://127.0.0.1:{self.port}", output
         arguments = ["up", "--home", home.root, "--port", str(self.port)]
         with output.open("w") as file:

@@ -1,17 +1,20 @@
 """A throwaway Trino on loopback: a coordinator and a worker, with Iceberg on a JDBC catalog."""
 
-import socket
+import hashlib
 import subprocess
 import time
 from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
+import requests
 import trino
+import trustme
 from pyiceberg.catalog.sql import SqlCatalog
 
-from tests.support import ROOT
+from tests.support import ROOT, free_port
 
 INSTALLED = ROOT / ".tools/trino"
+USER, PASSWORD = "stdm", "tr1no's {{ p@ss }}/word"
 _SERVER = INSTALLED / "opt/trino-server"
 # The quick compiler alone: on two cores, the thorough one takes more than it gives back.
 _JVM = ("-Xmx3G", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256M")
@@ -22,12 +25,8 @@ _EVERY_NODE = {
     "task.info.max-age": "1h",
     "query.remote-task.max-error-duration": "10s",
     "exchange.max-error-duration": "10s",
+    "internal-communication.shared-secret": "of-this-test",
 }
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def wait_until(is_so, seconds=180):
@@ -48,8 +47,15 @@ class Cluster:
         # A node that comes back on another port is sought at the old one for a while.
         self.port, self.worker_port = free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        self.secure_url = f"https://127.0.0.1:{free_port()}"
+        self.authority = folder / "authority.pem"
         (folder / "plugin").mkdir()
-        (folder / "plugin/iceberg").symlink_to(_SERVER / "plugin/iceberg")
+        for name in ("iceberg", "password-authenticators"):
+            (folder / "plugin" / name).symlink_to(_SERVER / "plugin" / name)
+        self._of_coordinator = self._secure() | {
+            # It would leave a dead worker out of the next query, so a kill between two would pass.
+            "failure-detector.enabled": "false"
+        }
         self.iceberg = SqlCatalog("iceberg", uri=catalog_url.replace("://", "+psycopg://"))
 
     def add_catalog(self, name, **more):
@@ -78,7 +84,7 @@ class Cluster:
                 "plugin.dir": self.folder / "plugin",
                 "catalog.config-dir": self.folder / "catalog",
             }
-            _write(config, _EVERY_NODE | own)
+            _write(config, _EVERY_NODE | own | (self._of_coordinator if is_coordinator else {}))
             command = [INSTALLED / "bin/java", *_JVM, "-cp", _SERVER / "lib/*"]
             command += [f"-Dconfig={config}", "io.trino.server.TrinoServer"]
             with config.with_name("log").open("ab") as log:
@@ -97,10 +103,32 @@ class Cluster:
         with trino.dbapi.connect(user="test", timezone="UTC", **address) as con:
             return [tuple(row) for row in con.cursor().execute(sql).fetchall()]
 
+    def _secure(self):
+        """Settings for a second port, with TLS and a password."""
+        authority, certificate = trustme.CA(), self.folder / "certificate.pem"
+        authority.cert_pem.write_to_path(self.authority)
+        authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(certificate)
+        salt, rounds = b"salt", 1000
+        digest = hashlib.pbkdf2_hmac("sha1", PASSWORD.encode(), salt, rounds)
+        users, authenticator = self.folder / "users", self.folder / "users.properties"
+        users.write_text(f"{USER}:{rounds}:{salt.hex()}:{digest.hex()}\n")
+        _write(authenticator, {"password-authenticator.name": "file", "file.password-file": users})
+        return {
+            "http-server.https.enabled": "true",
+            "http-server.https.port": urlsplit(self.secure_url).port,
+            "http-server.https.keystore.path": certificate,
+            "http-server.authentication.type": "PASSWORD",
+            "http-server.authentication.allow-insecure-over-http": "true",
+            "password-authenticator.config-files": authenticator,
+        }
+
     def _is_whole(self):
         for name, node in self.nodes.items():
             assert node.poll() is None, (self.folder / name / "log").read_text()[-3000:]
-        with suppress(trino.exceptions.Error):
+        with suppress(trino.exceptions.Error, requests.RequestException):
+            for port in (self.port, self.worker_port):
+                if requests.get(f"http://127.0.0.1:{port}/v1/info", timeout=10).json()["starting"]:
+                    return False
             active = self.rows("select node_id from system.runtime.nodes where state = 'active'")
             return sorted(active) == [(name,) for name in sorted(self.nodes)]
 
