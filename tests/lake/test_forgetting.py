@@ -45,6 +45,15 @@ def test_an_erasure_cut_off_after_the_warehouse_is_finished_when_asked_again(bui
     assert files_holding(built_home.root, shown) == []
 
 
+def test_the_start_of_an_id_is_refused_and_not_reported_as_kept_out(built_home):
+    (row,) = query(built_home, "select max(session_id) as id from fct_sessions")
+
+    result = stdm(built_home, "forget", "--session", row["id"][:20], "--yes")
+
+    assert (result.status, f"whole id: {row['id']}" in result.err) == (2, True)
+    assert row["id"] in keys(built_home, "sessions", "session_id")
+
+
 def test_nothing_is_erased_without_consent(home, give):
     give(interactions=[turn("t1", "s1")])
     result = stdm(home, "forget", "--session", "s1")

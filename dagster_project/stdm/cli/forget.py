@@ -14,6 +14,7 @@ from stdm.errors import UsageError
 from stdm.wording import count
 
 if TYPE_CHECKING:
+    from stdm.home import Home
     from stdm.lake.store import Lake
     from stdm.warehouse.reader import Build
 
@@ -22,7 +23,7 @@ _MOST_LISTED = 20
 
 
 def forget(
-    session: Annotated[str | None, typer.Option(metavar="ID", help="A session's id.")] = None,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="A session's whole id.")] = None,
     participant: Annotated[
         str | None, typer.Option(metavar="ID", help="A user's id: all of their sessions.")
     ] = None,
@@ -62,6 +63,8 @@ def forget(
             _show(erasure.sessions(), counts)
             _confirm(yes)
         else:
+            if session:
+                _require_whole_id(place, wanted)
             say("Found nothing to erase." + (" It will be kept out." if session and yes else ""))
         if counts or yes:
             erasure.remember()
@@ -78,6 +81,18 @@ def forget(
     finally:
         if counts:
             _list_copies(origins, place.inbox)
+
+
+def _require_whole_id(home: "Home", name: str) -> None:
+    """`stdm session` takes the start of an id, but what is erased for good is not guessed at."""
+    from stdm.troubleshoot.session import naming
+    from stdm.warehouse import reader
+
+    if reader.published(home):
+        with reader.marts(home) as con:
+            meant = [each for each in naming.fitting(con, name) if each != name]
+        if meant:
+            raise UsageError(f"Nothing was erased. Give a session's whole id: {', '.join(meant)}")
 
 
 def _is_left_downstream(lake: "Lake", published: "Build | None") -> bool:

@@ -8,9 +8,19 @@ _MOST_SHOWN = 50
 
 
 def resolve(con: duck.Connection, name: str) -> list[str]:
-    """One session, or all those of a messaging session in the order that they started."""
+    """As `fitting`, but there must be one."""
     if not name:
         raise UsageError("The id is empty. `stdm sessions` lists sessions.")
+    if found := fitting(con, name):
+        return found
+    raise UsageError(
+        f"No session's id starts with {name}, and no messaging session has that id. "
+        "`stdm sessions` finds sessions by time, participant or text."
+    )
+
+
+def fitting(con: duck.Connection, name: str) -> list[str]:
+    """At most one session, or all those of a messaging session in the order that they started."""
     typed = duck.literal(name)
 
     def where(condition: str) -> list[str]:
@@ -25,11 +35,6 @@ def resolve(con: duck.Connection, name: str) -> list[str]:
     if 0 < len(spanned) <= _MOST_SHOWN:
         return spanned
     found = spanned or where(f"starts_with(lower(session_id), lower({typed}))")
-    if not found:
-        raise UsageError(
-            f"No session's id starts with {name}, and no messaging session has that id. "
-            "`stdm sessions` finds sessions by time, participant or text."
-        )
     if len(found) > 1:
         listed = "".join(f"\n  {each}" for each in found[:_MOST_LISTED])
         raise UsageError(f"{name} fits several sessions. Give more of an id, such as:{listed}")
