@@ -20,7 +20,7 @@ class Comparison:
         """Anything that got worse outweighs all that got better."""
         verdicts = {change.verdict for change in self.changes}
         # One broken action can hide in the totals.
-        verdicts |= {m.verdict for m in self.movers if m.verdict is not Verdict.UNCLEAR}
+        verdicts |= {mover.verdict for mover in self.movers}
         order = (Verdict.WORSE, Verdict.BETTER, Verdict.UNCLEAR)
         return next((verdict for verdict in order if verdict in verdicts), Verdict.TOO_FEW)
 

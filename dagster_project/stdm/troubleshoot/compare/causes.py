@@ -64,9 +64,11 @@ def _movers(
                 continue
             change, error = mean1 - mean0, math.sqrt(max(var0, var1) * (1 / n0 + 1 / n1))
             if abs(change) > _LEAST_Z * error:
-                direction = Verdict.WORSE if change > 0 else Verdict.BETTER
                 is_decisive = abs(change) > _DECISIVE_Z * error and min(n0, n1) >= LEAST_SESSIONS
-                verdict = direction if is_decisive else Verdict.UNCLEAR
+                if is_decisive:
+                    verdict = Verdict.WORSE if change > 0 else Verdict.BETTER
+                else:
+                    verdict = Verdict.MAYBE_WORSE if change > 0 else Verdict.MAYBE_BETTER
                 mover = Mover(kind, group, measure, unit, mean0, mean1, verdict)
                 ranked.append((-abs(change) * n1, mover))
         result += [mover for _, mover in sorted(ranked)[:_MOST_MOVERS]]

@@ -22,6 +22,8 @@ LEAST_SESSIONS = 30
 class Verdict(StrEnum):
     BETTER = "better"
     WORSE = "worse"
+    MAYBE_BETTER = "possibly better"
+    MAYBE_WORSE = "possibly worse"
     HIGHER = "higher"
     LOWER = "lower"
     UNCLEAR = "no clear change"
