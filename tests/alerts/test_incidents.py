@@ -144,6 +144,20 @@ def test_a_message_gives_the_numbers_the_cause_and_what_to_look_at(ledger):
     ]
 
 
+def test_a_line_gives_the_first_cause_of_each_metric(ledger):
+    look(ledger, at(8), State.FIRING, spike(at(7, 9), at(8)))
+    (incident,) = ledger.incidents
+    incident.causes = [
+        Cause("action", "Slow", 1, "p95 TTFR"),
+        Cause("action", "Broken", 0.9, "error rate"),
+        Cause("topic", "Quotes", 0.8, "error rate"),
+    ]
+    assert messages.line(incident).endswith(
+        "action Slow (100% of the change in p95 TTFR); "
+        "action Broken (90% of the change in error rate)."
+    )
+
+
 def test_a_name_cannot_mention_link_or_format(ledger):
     name = "<!channel> @here <at>x</at> [a](http://b) *c* `d` _e_\r\nBcc: &lt;"
     look(ledger, at(8), State.FIRING, spike(at(7), at(8), agent=name))

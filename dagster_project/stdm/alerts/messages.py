@@ -61,7 +61,10 @@ def line(incident: Incident) -> str:
     if incident.trouble:
         return f"{subject(incident)} ({incident.id}): {incident.detail}"
     start = f"{plain(incident.agent or '')} from {minute(incident.first_at)} ({incident.id})"
-    likely = f" Likely cause: {_cause(incident.causes[0])}." if incident.causes else ""
+    by_metric: dict[str, str] = {}
+    for each in incident.causes:
+        by_metric.setdefault(each.label, _cause(each))
+    likely = f" Likely cause: {'; '.join(by_metric.values())}." if by_metric else ""
     return f"{start}: {summary(incident)}.{likely}"
 
 
