@@ -12,6 +12,7 @@ class Freshness:
     table: Table
     stored_rows: int
     newest: datetime | None
+    is_watched: bool
     is_stale: bool
 
 
@@ -24,7 +25,9 @@ def freshness(lake: Lake, now: datetime) -> list[Freshness]:
         # A trace file says nothing of the org's feed: it neither hides a dead one nor goes stale.
         fed = [part for part in parts if not part.is_traced]
         newest = max((part.newest for part in fed or parts if part.newest), default=None)
-        is_stale = table.is_core and bool(fed) and newest is not None and newest < limit
+        is_watched = table.is_core and bool(fed)
+        is_stale = is_watched and newest is not None and newest < limit
         if parts or table.is_core:
-            tables.append(Freshness(table, sum(part.rows for part in parts), newest, is_stale))
+            rows = sum(part.rows for part in parts)
+            tables.append(Freshness(table, rows, newest, is_watched, is_stale))
     return tables

@@ -45,8 +45,9 @@ def survey(home: Home, now: datetime) -> list[Item]:
 def _run(home: Home) -> Iterator[Item]:
     if run := last_run.load(home):
         note = "It is under way, or was killed." if run.outcome == "unfinished" else run.message
-        # The held delivery's own line gives the cause of a refusal.
-        note = note.splitlines()[-1] if run.outcome == "refused" else note
+        if run.outcome == "refused" and not note.startswith("dbt: "):
+            # The held delivery's own line gives the cause.
+            note = note.splitlines()[-1]
         detail = f"Started {minute(run.started_at)}. {note}".strip()
         yield Item("run", "last", run.outcome, detail, time=run.started_at)
 
@@ -77,7 +78,7 @@ def _tables(lake: Lake, now: datetime) -> Iterator[Item]:
     for table in freshness(lake, now):
         detail = count(table.stored_rows, "stored row")
         if table.newest:
-            state = "stale" if table.is_stale else "fresh"
+            state = "stale" if table.is_stale else "fresh" if table.is_watched else "loaded"
             detail += f", the newest of {minute(table.newest)}"
         else:
             state = "undated" if table.stored_rows else "empty"

@@ -33,9 +33,11 @@ class Home:
     def existing(cls, path: Path | str) -> "Home":
         home = cls.at(path)
         if not home.lake.is_dir():
+            demo = home.root / "demo"
             raise UsageError(
                 f"Nothing has been loaded into {home.root} yet. Load an export with "
-                "`stdm run PATH`, or name another home with --home."
+                "`stdm run PATH`, or name another home with --home"
+                + (f", such as {demo}." if demo.is_dir() else ".")
             )
         return home
 

@@ -1,6 +1,7 @@
 """What a run says of its stages, on the console and in its errors."""
 
 import logging
+from urllib.parse import urlsplit
 
 from stdm.alerts.messages import plain
 from stdm.errors import DataRefusedError, StdmError
@@ -35,7 +36,8 @@ def tell_of_publishing(home: Home, draft: Draft) -> None:
         moved = f"Moved: {'; '.join(moves)}" if moves else "No headline number moved"
         log.info("Rebuilt because %s. %s.", draft.rebuilt_because, moved)
         left = draft.previous.iceberg_location
-        if left not in ("", draft.record.iceberg_location):
+        # Trino and pyiceberg may spell one folder's address in two ways.
+        if left and urlsplit(left) != urlsplit(draft.record.iceberg_location):
             log.warning(
                 "Warning: the marts have left %s, and `stdm forget` no longer reaches it. "
                 "Drop the Iceberg tables that are still there, and delete the folder.",

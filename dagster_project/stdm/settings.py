@@ -183,4 +183,6 @@ def load(path: Path) -> Settings:
         return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Settings)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         cause = str(error).replace("$.", "").replace("Object contains unknown field", "no setting")
+        if any(f"no setting `{key}` - at" in cause for key in Settings.__struct_fields__):
+            cause += ": move it above the first [section]"
         raise UsageError(f"{path}: {cause}. docs/settings.md lists every setting.") from error

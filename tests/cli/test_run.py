@@ -4,8 +4,9 @@ import tomllib
 import pytest
 
 from stdm import settings
+from stdm.sample import SMALL_RECIPE
 from tests.rows import step
-from tests.support import SAMPLE, export, query, stdm
+from tests.support import SAMPLE, SAMPLE_NOW, export, query, stdm
 
 STEPS = SAMPLE / "ssot__AiAgentInteractionStep__dlm.csv"
 
@@ -30,7 +31,8 @@ def test_bad_input_gets_one_message_and_leaves_the_warehouse_alone(built_home, t
     items = stdm(built_home, "status", "--format", "json").json()
     assert ("required_columns", "blocked") in [(item["name"], item["state"]) for item in items]
     held = stdm(built_home, "deliveries", "--format", "json").json()[0]
-    assert stdm(built_home, "deliveries", "accept", held["delivery"]).status == 0
+    accepted = stdm(built_home, "deliveries", "accept", held["delivery"])
+    assert (accepted.status, "Accepted despite its checks" in accepted.err) == (0, True)
     assert query(built_home, "select session_id from fct_steps where step_id = 'new'") == [
         {"session_id": None}
     ]
@@ -51,6 +53,7 @@ def test_bad_input_gets_one_message_and_leaves_the_warehouse_alone(built_home, t
         ('timezone = "UTC"', "no setting `timezone`"),
         ('time_zone = "Mars/Olympus"', "'Mars/Olympus' is not a zone name"),
         ('[escalation]\nactions = "Transfer"', "escalation.actions"),
+        ("[alerts]\nkeep_text_days = 9", "move it above the first"),
         ("keep_text_days = ", "line 1|end of document"),
     ],
 )
@@ -75,3 +78,31 @@ def test_init_writes_settings_that_load_with_every_line_switched_on(home):
 def test_the_demo_does_not_overwrite_a_real_home(built_home):
     assert stdm(built_home, "demo").status == 2
     assert built_home.warehouse.exists()
+
+
+def test_a_second_demo_keeps_the_users_settings_and_nothing_of_the_first(home, monkeypatch):
+    monkeypatch.setattr("stdm.sample.demo_recipe", lambda _: SMALL_RECIPE)
+    home.create()
+    for name in (".demo", "lake/manifest.json"):
+        (home.root / name).parent.mkdir(exist_ok=True)
+        (home.root / name).write_text("of the first")
+    home.settings_file.write_text('session_variables = ["customer_tier"]')
+
+    assert stdm(home, "demo").status == 0
+
+    assert query(home, "select 1 from fct_sessions where var_customer_tier is not null")
+
+
+def test_a_reader_points_to_the_demo_and_then_to_a_rebuild(home):
+    (home.root / "demo").mkdir(parents=True)
+    assert f"such as {home.root / 'demo'}" in stdm(home, "findings").err
+
+    home.lake.mkdir()
+    assert "After a restore, use `stdm rebuild`" in stdm(home, "findings").err
+
+
+def test_status_calls_only_watched_tables_fresh(sample_home):
+    items = stdm(sample_home, "status", "--as-of", SAMPLE_NOW, "--format", "json").json()
+
+    states = {item["name"]: item["state"] for item in items if item["kind"] == "table"}
+    assert (states["steps"], states["tags"]) == ("fresh", "loaded")

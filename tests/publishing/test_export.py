@@ -53,5 +53,5 @@ def test_export_keeps_out_of_the_homes_own_paths(sample_home, place):
 
 
 def test_export_without_a_warehouse_makes_no_folder(home, tmp_path):
-    assert "no warehouse" in stdm(home, "export", tmp_path / "out").err
+    assert "Nothing has been loaded" in stdm(home, "export", tmp_path / "out").err
     assert not (tmp_path / "out").exists()

@@ -238,7 +238,9 @@ def test_a_run_cut_off_between_the_catalog_and_the_file_is_mended_by_the_next(cl
     assert marts(home) == before
     assert_same_marts(clean, published(cluster))
 
-    assert "the Iceberg tables are not those of the last build" in stdm(home, *forget).err
+    said = stdm(home, *forget).err
+    assert "the Iceberg tables are not those of the last build" in said
+    assert "the marts have left" not in said
     assert_same_marts(clean, marts(home))
     assert files_of_iceberg_holding(cluster.folder / "iceberg", row["id"][:16]) == []
 

@@ -64,3 +64,11 @@ def test_a_model_that_runs_out_of_memory_names_the_setting(built_home):
     assert "500 MB of memory was too little for building vast" in result.err
     assert f"Double memory_mb in {built_home.settings_file}" in result.err
     assert built_home.warehouse.read_bytes() == before
+
+
+def test_status_names_a_test_that_failed(built_home):
+    add(built_home, "tests/no_turns.sql", "select turn_id from {{ ref('fct_turns') }}")
+
+    assert stdm(built_home, "run").status == 3
+
+    assert "dbt: no_turns" in stdm(built_home, "status").out

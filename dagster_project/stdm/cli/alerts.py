@@ -8,7 +8,7 @@ import typer
 
 from stdm.cli.console import say
 from stdm.cli.options import DEFAULT_HOME, AsOfOption, FormatOption, HomeOption, parse_time
-from stdm.cli.output import Format, print_records
+from stdm.cli.output import Format, print_records, wrapped
 from stdm.errors import StdmError, UsageError
 from stdm.wording import minute
 
@@ -109,8 +109,6 @@ def backtest(
 
 
 def _print(rows: list[dict[str, object]], output: Format) -> None:
-    from textwrap import fill
-
     from stdm.alerts.mart import COLUMNS
 
     if output is not Format.TABLE:
@@ -122,6 +120,5 @@ def _print(rows: list[dict[str, object]], output: Format) -> None:
         if isinstance(first_at := row["first_at"], datetime):
             row["first_at"] = minute(first_at)
         cause = f"\nLikely cause: {row['cause']}" if row["cause"] else ""
-        lines = f"{row['summary']}{cause}".splitlines()
-        row["summary"] = "\n".join(fill(line, 60) for line in lines)
+        row["summary"] = wrapped(f"{row['summary']}{cause}", 60)
     print_records(["incident_id", "status", "agent_name", "first_at", "summary"], rows, output)

@@ -7,7 +7,7 @@ import typer
 
 from stdm.cli.console import say
 from stdm.cli.options import DEFAULT_HOME, AsOfOption, FormatOption, HomeOption
-from stdm.cli.output import Format, print_rows
+from stdm.cli.output import Format, print_rows, wrapped
 from stdm.cli.run import execute
 from stdm.errors import UsageError
 
@@ -41,6 +41,10 @@ def list_deliveries(
     from stdm.lake.manifest import Verdict
     from stdm.lake.store import Lake
 
+    def cause(delivery: "Delivery") -> str:
+        text = "\n".join(delivery.messages(Verdict.BLOCKED))
+        return wrapped(text, 60) if output is Format.TABLE else text
+
     lake = Lake.open(Home.existing(home))
     shown = {
         d.number: d for d in (*islice(lake.deliveries(), limit), *lake.manifest.open_deliveries)
@@ -55,7 +59,7 @@ def list_deliveries(
             sum(source.rows for source in delivery.sources),
             sum(source.new_rows for source in delivery.sources),
             sum(source.set_aside for source in delivery.sources),
-            "\n".join(delivery.messages(Verdict.BLOCKED)),
+            cause(delivery),
         )
         for number, delivery in sorted(shown.items(), reverse=True)
     )

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,6 +14,9 @@ from stdm.cli.options import DEFAULT_HOME
 from stdm.cli.output import Format, print_rows
 from stdm.cli.run import execute
 from stdm.errors import UsageError
+
+if TYPE_CHECKING:
+    from stdm.home import Home
 
 _WORTH_TRYING = {
     "alerts list": "What broke, and why",
@@ -25,7 +28,10 @@ _WORTH_TRYING = {
 def demo(
     home: Annotated[Path, typer.Option(help="Where to make it.")] = DEFAULT_HOME / "demo",
 ) -> None:
-    """Make up an org with 30 days of traffic, and run the pipeline on it."""
+    """Make up an org with 30 days of traffic, and run the pipeline on it.
+
+    It replaces an earlier demo, but for its stdm.toml and dbt/.
+    """
     from stdm import sample
     from stdm.home import Home
     from stdm.pipeline import Request
@@ -34,7 +40,7 @@ def demo(
     place = Home.at(home)
     marker = place.root / ".demo"
     if marker.exists():
-        shutil.rmtree(place.root)
+        _clear(place)
     elif place.root.exists() and any(place.root.iterdir()):
         raise UsageError(f"{place.root} is in use, and not by a demo. Give --home a new folder.")
     place.create()
@@ -52,3 +58,12 @@ def demo(
     for command, purpose in _WORTH_TRYING.items():
         print(f"  {purpose:<24}stdm {command} {at_home}")
     print(f"\nOpen the report in a browser:\n  {place.report.as_uri()}")
+
+
+def _clear(home: "Home") -> None:
+    """All but the settings and models, which are the user's own work."""
+    for path in set(home.root.iterdir()) - {home.settings_file, home.dbt}:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()

@@ -1,13 +1,12 @@
 """`stdm doctor`."""
 
 from datetime import UTC, datetime
-from textwrap import fill
 from typing import TYPE_CHECKING
 
 import typer
 
 from stdm.cli.options import DEFAULT_HOME, AsOfOption, FormatOption, HomeOption
-from stdm.cli.output import Format, print_rows
+from stdm.cli.output import Format, print_rows, wrapped
 
 if TYPE_CHECKING:
     from stdm.doctor import Diagnosis
@@ -29,14 +28,10 @@ def examine(home: "Home", output: Format, as_of: datetime | None = None) -> "Dia
 
     diagnosis = diagnose(home, as_of or datetime.now(UTC))
     rows = [
-        (step, state.value, _wrapped(detail) if output is Format.TABLE else detail)
+        (step, state.value, wrapped(detail, 72) if output is Format.TABLE else detail)
         for step, state, detail in diagnosis.findings
     ]
     print_rows(Finding._fields, rows, output)
     if diagnosis.exit_status:
         raise typer.Exit(diagnosis.exit_status)
     return diagnosis
-
-
-def _wrapped(text: str) -> str:
-    return fill(text, 72, break_long_words=False, break_on_hyphens=False)

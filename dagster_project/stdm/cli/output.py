@@ -33,6 +33,14 @@ def print_records(
     print_rows(names, ([record.get(name) for name in names] for record in records), output)
 
 
+def wrapped(text: str, width: int = 80) -> str:
+    """Prose for a table's cell. Paths and ids stay whole, so that they can be copied."""
+    from textwrap import fill
+
+    lines = text.splitlines()
+    return "\n".join(fill(x, width, break_long_words=False, break_on_hyphens=False) for x in lines)
+
+
 def _table(names: Sequence[str], rows: Iterable[Row]) -> None:
     from tabulate import tabulate
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from stdm.cli.options import DEFAULT_HOME, AsOfOption, FormatOption, HomeOption
-from stdm.cli.output import Format, print_rows
+from stdm.cli.output import Format, print_rows, wrapped
 
 
 def status(
@@ -15,15 +15,7 @@ def status(
 
     items = health.survey(Home.existing(home), as_of or datetime.now(UTC))
     if output is Format.TABLE:
-        lines = [(item.kind, item.name, item.state, _wrapped(item.detail)) for item in items]
+        lines = [(item.kind, item.name, item.state, wrapped(item.detail)) for item in items]
         print_rows(["", "", "state", "detail"], lines, output)
     else:
         print_rows(health.Item._fields, items, output)
-
-
-def _wrapped(text: str) -> str:
-    from textwrap import fill
-
-    return "\n".join(
-        fill(line, 80, break_long_words=False, break_on_hyphens=False) for line in text.splitlines()
-    )

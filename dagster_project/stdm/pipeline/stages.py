@@ -97,7 +97,9 @@ class Run(State):
             sources = [source for each in passed for source in each.sources if not source.skipped]
             if sources:
                 new_rows = sum(source.new_rows for source in sources)
-                log.info("Checks passed: admitted %s", count(new_rows, "new or changed row"))
+                is_clean = not any(each.messages(Verdict.BLOCKED) for each in passed)
+                why = "Checks passed" if is_clean else "Accepted despite its checks"
+                log.info("%s: admitted %s", why, count(new_rows, "new or changed row"))
             elif self.request.paths or not replaced:
                 # A refusal that merely comes again must not stop idle sessions from ending.
                 narration.raise_if_refused(self.home, self.judged)

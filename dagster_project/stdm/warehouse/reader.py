@@ -36,9 +36,10 @@ class Build(msgspec.Struct):
 @contextmanager
 def marts(home: Home) -> Iterator[duck.Connection]:
     if not home.warehouse.exists():
+        Home.existing(home.root)
         raise UsageError(
-            f"There is no warehouse in {home.root} yet. Load an export with `stdm run PATH`, "
-            "or name another home with --home."
+            f"There is no warehouse in {home.root} yet. `stdm status` shows how the last run "
+            "ended and what is held. After a restore, use `stdm rebuild`."
         )
     with _attached(home) as con:
         # Not the settings: after a change to those, the marts stay where they are until a run.
