@@ -3,11 +3,11 @@
 import shutil
 import tempfile
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from benchmarks.speed import interfaces, rivals
-from benchmarks.speed.measuring import Cost, mean, python, row, stdm, timed, warm
+from benchmarks.speed.measuring import Cost, mean, median, python, row, stdm, timed, warm
 from benchmarks.speed.orgs import Org, morning_after, size
 from stdm import duck
 from stdm.dashboards.boards import CHARTS
@@ -27,6 +27,9 @@ class Bench:
     def org(self, sessions_per_day, prompt_bytes):
         return Org(self.data, round(sessions_per_day * self.scale), prompt_bytes)
 
+    def new_folder(self):
+        return Path(tempfile.mkdtemp(dir=self.work))
+
     def rival(self, name, folders):
         warm(*folders)
         with tempfile.TemporaryDirectory(dir=self.work) as out:
@@ -34,34 +37,33 @@ class Bench:
 
     def load(self, org, days, suffix="csv", home=None):
         """A whole `stdm run` with default settings, into a new home unless one is given."""
-        home = home or Path(tempfile.mkdtemp(dir=self.work))
+        home = home or self.new_folder()
         folders = org.days(days, suffix)
         warm(*folders)
         return home, stdm(home, "run", *folders, "--as-of", morning_after(days[-1]))
 
-    @cached_property
-    def fixed_cost(self):
-        runs = (self.load(Org(self.data, 100, 12_000), [0])[1] for _ in range(3))
-        return sorted(runs, key=lambda cost: cost.seconds)[1]
+    def small_run(self):
+        return self.load(Org(self.data, 100, 12_000), [0])[1]
+
+    def small_rebuild(self):
+        """The fixed cost of commands that find dbt's parse cached, and have nothing to guard."""
+        return stdm(self._small_home, "rebuild", "--as-of", morning_after(0))
+
+    def beyond_fixed(self, work, fixed=None, repeat=3):
+        """A machine's speed drifts, so each run of `work` has a fixed cost measured beside it."""
+        pairs = (((fixed or self.small_run)(), work()) for _ in range(repeat))
+        return median(Cost(whole.seconds - part.seconds, whole.peak_mb) for part, whole in pairs)
 
     @cached_property
-    def fixed_rebuild_cost(self):
-        """For the commands that find dbt's parse cached, and have no delivery to guard."""
-        home, _ = self.load(Org(self.data, 100, 12_000), [0])
-        return stdm(home, "rebuild", "--as-of", morning_after(0), repeat=3)
-
-    def beyond_fixed(self, cost, fixed=None):
-        return Cost(cost.seconds - (fixed or self.fixed_cost).seconds, cost.peak_mb)
+    def _small_home(self):
+        return self.load(Org(self.data, 100, 12_000), [0])[0]
 
 
 def small(bench):
-    row(
-        "A run on 100 sessions",
-        bench.fixed_cost,
-        "the four imports",
-        python("-c", _IMPORTS, repeat=3),
-        2,
+    ours, theirs = zip(
+        *((bench.small_run(), python("-c", _IMPORTS)) for _ in range(3)), strict=True
     )
+    row("A run on 100 sessions", median(ours), "the four imports", median(theirs), 2)
 
 
 def wide(bench):
@@ -93,7 +95,7 @@ def memory(bench):
 def formats(bench):
     org = bench.org(8_000, 12_000)
     for suffix in ("jsonl", "csv.gz", "parquet"):
-        ours = bench.beyond_fixed(bench.load(org, [0], suffix)[1])
+        ours = bench.beyond_fixed(lambda suffix=suffix: bench.load(org, [0], suffix)[1])
         floor = bench.rival("floor", org.days([0], suffix))
         row(f"A wide day as {suffix}, beyond the fixed cost", ours, "DuckDB's copy", floor, 3)
 
@@ -142,15 +144,15 @@ def _erasing(bench, home):
     copy = f"attach '{home}/warehouse.duckdb' as a (read_only); attach '{fresh}' as b; "
     copy += "copy from database a to b"
     floor = python("-c", f"import duckdb; duckdb.execute({copy!r})")
-    whole = stdm(home, "forget", "--session", session, "--yes")
-    ours = bench.beyond_fixed(whole, bench.fixed_rebuild_cost)
+    whole = partial(stdm, home, "forget", "--session", session, "--yes")
+    ours = bench.beyond_fixed(whole, bench.small_rebuild, repeat=1)
     row("`stdm forget`, beyond the fixed cost", ours, "a fresh copy of the warehouse", floor, 3)
 
 
 def rebuild(bench):
     home, _ = bench.load(bench.org(8_000, 12_000), range(2))
-    whole = stdm(home, "rebuild", "--as-of", morning_after(1))
-    ours = bench.beyond_fixed(whole, bench.fixed_rebuild_cost)
+    whole = partial(stdm, home, "rebuild", "--as-of", morning_after(1))
+    ours = bench.beyond_fixed(whole, bench.small_rebuild)
     floor = bench.rival("floor", list((home / "lake").glob("*/????-??-??")))
     row(
         "`stdm rebuild` of two wide days, beyond the fixed cost", ours, "copying the lake", floor, 3

@@ -1,8 +1,6 @@
 """Benchmarks of the other ways in and out. They borrow the tests' stand-ins."""
 
 import os
-import tempfile
-from pathlib import Path
 from unittest import mock
 
 import psycopg
@@ -25,29 +23,32 @@ from tests.traces import made_up
 
 
 def traces(bench):
-    folder, count = Path(tempfile.mkdtemp(dir=bench.work)), round(10_000 * bench.scale)
+    folder, count = bench.new_folder(), round(10_000 * bench.scale)
     for n in range(count):
         action = made_up.action("Look_Up", 10, 90, input={"order": n}, output={"note": "x" * 2000})
         trace = made_up.exchange(action, start=n * 1000, plan=f"plan-{n}", session=f"s-{n // 4}")
         made_up.save(folder / "traces" / f"{n}.json", trace)
     read = "import json, pathlib, sys\n"
     read += "for path in pathlib.Path(sys.argv[1]).iterdir(): json.loads(path.read_bytes())"
-    ours = bench.beyond_fixed(stdm(folder / "home", "run", folder / "traces"))
+    ours = bench.beyond_fixed(lambda: stdm(bench.new_folder(), "run", folder / "traces"))
     floor = python("-c", read, folder / "traces")
     row(f"{count:,} trace files, beyond the fixed cost", ours, "parsing them", floor, 3)
 
 
 def pull(bench):
     rows = rows_by_table(generate(Recipe(round(4_000 * bench.scale), 1, FIRST_END)))
-    folder = Path(tempfile.mkdtemp(dir=bench.work))
+    folder = bench.new_folder()
     with StandIn() as org, mock.patch.dict(os.environ, org.environment):
         org.load(rows)
         with connect(Org()) as client:
             queries = [f'SELECT * FROM "{TABLES[name].dmo}"' for name in rows]
             floor = timed(lambda: [client.download(sql, folder / "pages") for sql in queries])
-        ours = stdm(folder / "home", "run", "--as-of", morning_after(0))
+        # The small run is given files, and so does not pull.
+        ours = bench.beyond_fixed(
+            lambda: stdm(bench.new_folder(), "run", "--as-of", morning_after(0))
+        )
     work = f"A pull of {sum(map(len, rows.values())):,} rows, beyond the fixed cost"
-    row(work, bench.beyond_fixed(ours), "saving the pages", floor, 3)
+    row(work, ours, "saving the pages", floor, 3)
 
 
 def publishing(bench):

@@ -22,13 +22,14 @@ def mean(costs):
     return Cost(fmean(cost.seconds for cost in costs), max(cost.peak_mb for cost in costs))
 
 
+def median(costs):
+    costs = sorted(costs, key=lambda cost: cost.seconds)
+    return costs[len(costs) // 2]
+
+
 def python(*arguments, repeat=1):
     """The median of `repeat` runs of this interpreter."""
-    costs = sorted(
-        (_once([sys.executable, *map(str, arguments)]) for _ in range(repeat)),
-        key=lambda cost: cost.seconds,
-    )
-    return costs[len(costs) // 2]
+    return median(_once([sys.executable, *map(str, arguments)]) for _ in range(repeat))
 
 
 def stdm(home, *arguments, repeat=1):
