@@ -60,9 +60,8 @@ class Bench:
 
 
 def small(bench):
-    ours, theirs = zip(
-        *((bench.small_run(), python("-c", _IMPORTS)) for _ in range(3)), strict=True
-    )
+    pairs = [(bench.small_run(), python("-c", _IMPORTS)) for _ in range(3)]
+    ours, theirs = zip(*pairs, strict=True)
     row("A run on 100 sessions", median(ours), "the four imports", median(theirs), 2)
 
 

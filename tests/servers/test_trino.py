@@ -66,7 +66,7 @@ def cluster(tmp_path_factory, databases):
             os.environ,
             STDM_ICEBERG_URL=url,
             STDM_TRINO_PASSWORD=trino_cluster.PASSWORD,
-            REQUESTS_CA_BUNDLE=str(started.authority),
+            REQUESTS_CA_BUNDLE=str(started.authorities),
         ),
     ):
         yield started

@@ -1,9 +1,11 @@
 """A throwaway Trino on loopback: a coordinator and a worker, with Iceberg on a JDBC catalog."""
 
 import hashlib
+import os
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import requests
@@ -48,7 +50,7 @@ class Cluster:
         self.port, self.worker_port = free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.secure_url = f"https://127.0.0.1:{free_port()}"
-        self.authority = folder / "authority.pem"
+        self.authorities = folder / "authorities.pem"
         (folder / "plugin").mkdir()
         for name in ("iceberg", "password-authenticators"):
             (folder / "plugin" / name).symlink_to(_SERVER / "plugin" / name)
@@ -106,7 +108,9 @@ class Cluster:
     def _secure(self):
         """Settings for a second port, with TLS and a password."""
         authority, certificate = trustme.CA(), self.folder / "certificate.pem"
-        authority.cert_pem.write_to_path(self.authority)
+        # pip heeds the same variable, and must still reach its index to install Superset.
+        usual = Path(os.environ.get("REQUESTS_CA_BUNDLE") or requests.certs.where())
+        self.authorities.write_bytes(authority.cert_pem.bytes() + usual.read_bytes())
         authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(certificate)
         salt, rounds = b"salt", 1000
         digest = hashlib.pbkdf2_hmac("sha1", PASSWORD.encode(), salt, rounds)
