@@ -86,8 +86,8 @@ def demo_recipe(now: datetime) -> Recipe:
         end=now,
         prompt_bytes=1_200,
         incidents=(
-            Incident("Service_Agent", "Look_Up_Order", ago(6.9), ago(5.4), failure_rate=0.8),
-            Incident("Service_Agent", "Track_Shipment", ago(3.4), ago(1.2), slowdown=30),
+            Incident("Service_Agent", "Look_Up_Order", ago(6.9), ago(5.6), failure_rate=0.8),
+            Incident("Service_Agent", "Track_Shipment", ago(3.6), ago(1.2), slowdown=30),
         ),
         releases=(Release("Service_Agent", ago(15)),),
         with_audit=True,
