@@ -8,7 +8,8 @@ import msgspec
 from stdm import atomic
 from stdm.errors import StdmError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 only adds fields with defaults, so a document in format 1 is read as it is."""
 
 
 class Document(msgspec.Struct, kw_only=True):
@@ -38,4 +39,5 @@ def load_or_new(path: Path, kind: type[D]) -> D:
 
 def save(path: Path, document: Document) -> None:
     path.parent.mkdir(mode=0o700, exist_ok=True)
+    document.format_version = FORMAT_VERSION
     atomic.write(path, msgspec.json.encode(document))
