@@ -11,7 +11,8 @@ from stdm.alerts.ledger import Ledger
 from stdm.catalog import TABLES, Kind
 from stdm.freshness import freshness
 from stdm.home import Home
-from stdm.lake.manifest import ASIDE, Status, Verdict
+from stdm.lake import damage
+from stdm.lake.manifest import ASIDE, Source, Status, Verdict
 from stdm.lake.store import Lake
 from stdm.warehouse import reader
 from stdm.wording import count, minute
@@ -31,8 +32,10 @@ class Item(NamedTuple):
 
 def survey(home: Home, now: datetime) -> list[Item]:
     lake = Lake.open(home)
+    damage.check(lake)
     return [
         *_run(home),
+        *_losses(lake),
         *_alerts(home, now),
         *_pull(lake),
         *_tables(lake, now),
@@ -50,6 +53,11 @@ def _run(home: Home) -> Iterator[Item]:
             note = note.splitlines()[-1]
         detail = f"Started {minute(run.started_at)}. {note}".strip()
         yield Item("run", "last", run.outcome, detail, time=run.started_at)
+
+
+def _losses(lake: Lake) -> Iterator[Item]:
+    for table, line in damage.describe(lake).items():
+        yield Item("rows", table, "lost", f"{line} {damage.advice(lake)}")
 
 
 def _alerts(home: Home, now: datetime) -> Iterator[Item]:
@@ -108,12 +116,12 @@ def _set_aside(lake: Lake) -> Iterator[Item]:
                 f"from {rows} group by all order by all"
             ).fetchall()
         for number, column, total, first in groups:
-            source = next(
-                s for each in lake.deliveries() for s in each.sources if s.number == number
-            )
+            sources = (s for each in lake.deliveries() for s in each.sources if s.number == number)
+            source = next(sources, Source("a file"))
             wanted = {Kind.TIME: "a time", Kind.NUMBER: "a number"}.get(table[column].kind, "an id")
             where = ", ".join(map(str, first)) + (" ..." if total > len(first) else "")
-            detail = f"{source.name}, data row {where}: {source.headers[column]} is not {wanted}"
+            header = source.headers.get(column, column)
+            detail = f"{source.name}, data row {where}: {header} is not {wanted}"
             yield Item("rows", name, "set aside", f"{count(total, 'row')} of {detail}", total)
 
 

@@ -17,8 +17,7 @@ class LastRun(stored.Document, kw_only=True):
 
 
 def load(home: Home) -> LastRun | None:
-    path = home.state / "last-run.json"
-    return stored.load(path, LastRun) if path.exists() else None
+    return stored.load_if_sound(home.state / "last-run.json", LastRun)
 
 
 def save(home: Home, run: LastRun) -> None:

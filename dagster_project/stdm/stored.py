@@ -16,6 +16,10 @@ class Document(msgspec.Struct, kw_only=True):
     format_version: int = FORMAT_VERSION
 
 
+class DamagedError(StdmError):
+    """A document that cannot be read."""
+
+
 D = TypeVar("D", bound=Document)
 
 
@@ -30,7 +34,17 @@ def load(path: Path, kind: type[D]) -> D:
             )
         return msgspec.json.decode(content, type=kind)
     except msgspec.DecodeError as error:
-        raise StdmError(f"{path} is damaged ({error}). Restore the home from a backup.") from error
+        raise DamagedError(
+            f'{path} is damaged ({error}). See "A file in the home is damaged" in docs/runbook.md.'
+        ) from error
+
+
+def load_if_sound(path: Path, kind: type[D]) -> D | None:
+    """For a record that only informs, whose loss must stop nothing."""
+    try:
+        return load(path, kind)
+    except (FileNotFoundError, DamagedError):
+        return None
 
 
 def load_or_new(path: Path, kind: type[D]) -> D:

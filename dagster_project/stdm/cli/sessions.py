@@ -51,7 +51,7 @@ def sessions(
 ) -> None:
     """Find conversations, the newest first. `stdm session ID` shows one."""
     from stdm.home import Home
-    from stdm.lake.store import Lake
+    from stdm.lake import damage
     from stdm.troubleshoot import search
     from stdm.warehouse import reader
 
@@ -74,7 +74,7 @@ def sessions(
     )
     place = Home.at(home)
     with reader.marts(place) as con:
-        found, total = search.find(con, Lake.open(place), wanted, limit)
+        found, total = search.find(con, damage.open_to_read(place), wanted, limit)
     if output is not Format.TABLE:
         print_records(search.COLUMNS, found, output)
     elif found:

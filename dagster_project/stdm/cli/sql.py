@@ -48,10 +48,10 @@ def sql(
             if refused := set(kinds) - _READING:
                 raise UsageError(f"stdm sql only reads, so it does not run {min(refused)}.")
             if (lists_tables := bool(_LISTING.search(text))) or _SOURCE_NAME.search(text):
-                from stdm.lake.store import Lake
+                from stdm.lake import damage
                 from stdm.troubleshoot import source_views
 
-                source_views.create(con, Lake.open(place), text, list_all=lists_tables)
+                source_views.create(con, damage.open_to_read(place), text, list_all=lists_tables)
             con.execute(text)
             print_rows([column[0] for column in con.description], rows(), output)
         except duckdb.Error as error:

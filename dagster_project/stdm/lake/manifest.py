@@ -37,6 +37,14 @@ class Part(Struct, frozen=True, omit_defaults=True):
     """Its rows come from trace files. Those never share a file with the org's."""
 
 
+class Loss(Struct, frozen=True):
+    """An admitted file that is missing or unreadable, and how far the lake was when that showed."""
+
+    part: Part
+    after_batch: int
+    after_delivery: int
+
+
 class Source(Struct, omit_defaults=True):
     """One file, or one pulled window, of a delivery."""
 
@@ -117,6 +125,7 @@ class Manifest(Document, kw_only=True):
     hash_key: str
     """Keys the hashes that stand in for text, so that a guess at a value cannot be tried."""
     parts: list[Part] = []
+    losses: list[Loss] = []
     batches: list[str] = []
     """A random token for each change of content. A warehouse names the last that it holds."""
     open_deliveries: list[Delivery] = []

@@ -136,15 +136,17 @@ class Lake:
 
     def deliveries(self) -> Iterator[Delivery]:
         """Every delivery, the newest first."""
-        return map(self.delivery, range(self.manifest.delivery_count, 0, -1))
+        return filter(None, map(self.delivery, range(self.manifest.delivery_count, 0, -1)))
 
-    def delivery(self, number: int) -> Delivery:
+    def delivery(self, number: int) -> Delivery | None:
+        """None if its record is lost, which costs no row."""
         still_open = (each for each in self.manifest.open_deliveries if each.number == number)
-        return next(still_open, None) or stored.load(self._record(number), Delivery)
+        return next(still_open, None) or stored.load_if_sound(self._record(number), Delivery)
 
     def sweep(self) -> None:
         """Delete the files that the manifest does not list. Call it only after `commit`."""
-        listed = {self.path(part) for part in self.all_parts()}
+        lost = (loss.part for loss in self.manifest.losses)
+        listed = {self.path(part) for part in (*self.all_parts(), *lost)}
         for table in TABLES:
             for path in (self.home.lake / table).glob("*/*.parquet"):
                 if path not in listed:

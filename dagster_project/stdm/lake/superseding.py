@@ -5,11 +5,10 @@ the old. And where the org's own rows tell of the same turn or session, the trac
 """
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from stdm import duck, stored
+from stdm import duck
 from stdm.catalog import TABLES, Table
 from stdm.lake import schema
 from stdm.lake.manifest import ASIDE, Delivery, Part
@@ -17,25 +16,9 @@ from stdm.lake.store import Lake
 from stdm.sources.traces.rows import MARK, MARKED_COLUMN, OF_THE_SESSION
 
 
-class Traced(stored.Document, kw_only=True):
-    """The lake's days that may hold rows of traces. A home that has none skips all this work."""
-
-    days: list[str] = []
-
-
-def note_days(lake: Lake, parts: list[Part]) -> None:
-    """Call it for the files of traces, before the manifest lists them."""
-    days = {*stored.load_or_new(_record(lake), Traced).days, *(part.day for part in parts)}
-    stored.save(_record(lake), Traced(days=sorted(days)))
-
-
 def supersede(con: duck.Connection, lake: Lake, delivery: Delivery) -> None:
-    if days := set(stored.load_or_new(_record(lake), Traced).days):
+    if days := {part.day for part in lake.all_parts() if part.is_traced}:
         _Superseding(con, lake, delivery, days).run()
-
-
-def _record(lake: Lake) -> Path:
-    return lake.home.lake / "traced.json"
 
 
 @dataclass

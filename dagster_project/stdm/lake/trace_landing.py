@@ -5,7 +5,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from stdm import duck
-from stdm.lake import parsing, superseding
+from stdm.lake import parsing
 from stdm.lake.manifest import Source
 from stdm.lake.parsing import Reading
 from stdm.lake.store import Lake
@@ -24,7 +24,6 @@ def land(con: duck.Connection, lake: Lake, spool: Spool, files: list[Source]) ->
         # A trace's times are UTC and its text is plain, whatever the settings say of exports.
         written = lake.write(con, table, parsing.landing_query(extract, Reading(), number))
         parts = [replace(part, is_traced=True) for part in written]
-        superseding.note_days(lake, parts)
         name, rows = f"{table.name} from traces", sum(part.rows for part in parts)
         sources.append(
             Source(name, origin, stamp, number, table=table.name, rows=rows, parts=parts)

@@ -28,7 +28,7 @@ def record(con: duck.Connection, lake: Lake) -> None:
         con.execute(f"delete from {table} where {_OPEN}")
     logged = set(duck.values(con, "select distinct delivery from log_deliveries"))
     numbers = range(1, lake.manifest.delivery_count + 1)
-    deliveries = [lake.delivery(number) for number in numbers if number not in logged]
+    deliveries = [each for n in numbers if n not in logged and (each := lake.delivery(n))]
     for table, rows in (("log_deliveries", _tables), ("log_checks", _checks)):
         found = [_common(delivery) | row for delivery in deliveries for row in rows(delivery)]
         con.execute(f"insert into {table} {duck.rows_query(found, _COLUMNS[table])}")

@@ -6,7 +6,7 @@ import msgspec
 
 from stdm import duck
 from stdm.home import Home
-from stdm.lake.store import Lake
+from stdm.lake import damage
 from stdm.troubleshoot.lookup import Lookup, Record
 from stdm.troubleshoot.session import diagnosis, naming, texts
 from stdm.troubleshoot.session.model import Call, Session, Step, Turn
@@ -18,7 +18,7 @@ _DROPPED = "keep_text_days has dropped some or all of this session's text. Its n
 def read(home: Home, name: str, *, with_prompts: bool = False) -> list[Session]:
     """The sessions that an id stands for."""
     with reader.marts(home) as con:
-        lake = Lake.open(home)
+        lake = damage.open_to_read(home)
         return [
             _session(Lookup.of_session(con, lake, each), each, with_prompts)
             for each in naming.resolve(con, name)
