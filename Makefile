@@ -27,7 +27,7 @@ test-up: | $(UV)
 	$(RUN) pytest tests/servers/test_up.py
 
 test-postgres: postgresql | $(UV)
-	$(RUN) pytest tests/servers/test_postgres*.py
+	$(RUN) --extra trino pytest tests/servers/test_postgres*.py
 
 test-report: chromium | $(UV)
 	$(RUN) pytest tests/servers/test_report.py

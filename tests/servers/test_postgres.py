@@ -217,17 +217,6 @@ def test_tables_that_stdm_did_not_create_are_never_touched(built_home, pg):
     assert_equal(built_home)
 
 
-def test_a_schema_that_another_home_fills_is_refused_until_handed_over(built_home, pg):
-    publish(built_home)
-    pg.execute("""update stdm._stdm_published set record = record || '{"origin": "other"}'""")
-
-    with pytest.raises(StdmError, match="another home") as raised:
-        publish(built_home)
-
-    pg.execute(re.findall("update .*", str(raised.value))[0])
-    publish(built_home)
-
-
 def test_owning_the_chosen_schema_is_all_the_right_it_takes(built_home, cluster, pg, monkeypatch):
     pg.execute(f"create role etl login password '{PASSWORD}'; create schema emea authorization etl")
     monkeypatch.setenv("STDM_POSTGRES_URL", cluster.url(pg.info.dbname, "etl"))

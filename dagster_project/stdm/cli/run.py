@@ -50,12 +50,23 @@ def backfill(
     execute(place, Request(as_of=as_of, lands=False, days=(first.date(), last.date())))
 
 
-def rebuild(as_of: AsOfOption = None, home: HomeOption = DEFAULT_HOME) -> None:
+def rebuild(
+    take_over: Annotated[
+        bool,
+        typer.Option(
+            "--take-over",
+            help="Replace the tables in PostgreSQL or Iceberg even if this home is behind them.",
+        ),
+    ] = False,
+    as_of: AsOfOption = None,
+    home: HomeOption = DEFAULT_HOME,
+) -> None:
     """Build the warehouse again from the lake."""
     from stdm.home import Home
     from stdm.pipeline import Request
 
-    execute(Home.existing(home), Request(as_of=as_of, lands=False, rebuilds=True))
+    request = Request(as_of=as_of, lands=False, rebuilds=True, takes_over=take_over)
+    execute(Home.existing(home), request)
 
 
 def execute(home: "Home", request: "Request") -> None:

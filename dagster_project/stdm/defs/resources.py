@@ -51,6 +51,9 @@ def run_resource(project: Project) -> dg.ResourceDefinition:
                 description="Pull the run's partitions, not the days that are recent or changed.",
             ),
             "rebuilds": dg.Field(bool, default_value=False, description="Start from the lake."),
+            "takes_over": dg.Field(
+                bool, default_value=False, description="As `stdm rebuild --take-over`."
+            ),
         },
     )
     def run(context: dg.InitResourceContext) -> Iterator[Run]:
@@ -65,6 +68,7 @@ def run_resource(project: Project) -> dg.ResourceDefinition:
             pulls=config["pulls"],
             days=(date.fromisoformat(first), date.fromisoformat(last)) if first and last else None,
             rebuilds=config["rebuilds"],
+            takes_over=config["takes_over"],
         )
         with Run.begin(project, request) as begun:
             yield begun
@@ -80,6 +84,7 @@ def run_config(keys: Keys, request: Request) -> dict[str, Any]:
         "pulls": request.pulls,
         "backfills": request.days is not None,
         "rebuilds": request.rebuilds,
+        "takes_over": request.takes_over,
     }
     return {"resources": {keys.resource: {"config": config}}}
 

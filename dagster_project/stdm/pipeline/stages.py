@@ -114,6 +114,7 @@ class Run(State):
                 self.lake,
                 self.now,
                 from_nothing=self.request.rebuilds,
+                takes_over=self.request.takes_over,
                 once_tested=self._find_incidents,
             )
 
@@ -121,7 +122,13 @@ class Run(State):
         with self.stage("building the warehouse"):
             if draft.record is None:
                 raise narration.build_failure(self.home, draft)
-            build.publish(self.project, self.lake, draft.record, draft.previous)
+            build.publish(
+                self.project,
+                self.lake,
+                draft.record,
+                draft.previous,
+                takes_over=self.request.takes_over,
+            )
             self.published_watch = self.drafted_watch
             narration.tell_of_publishing(self.home, draft)
 
@@ -144,7 +151,9 @@ class Run(State):
 
     def publish_to_postgres(self) -> int | None:
         with self.stage("publishing to PostgreSQL"):
-            return None if receivers.is_demo(self.home) else postgres.publish(self.lake)
+            if receivers.is_demo(self.home):
+                return None
+            return postgres.publish(self.lake, takes_over=self.request.takes_over)
 
     def finish(self) -> int:
         """Gives the number of alert messages delivered."""

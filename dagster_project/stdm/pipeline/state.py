@@ -33,6 +33,8 @@ class Request:
     days: tuple[date, date] | None = None
     """The first and last day of a backfill."""
     rebuilds: bool = False
+    takes_over: bool = False
+    """Replace what is published in PostgreSQL or Iceberg, even if this home is behind it."""
 
 
 @dataclass

@@ -45,13 +45,15 @@ def build(
     as_of: datetime,
     *,
     from_nothing: bool = False,
+    takes_over: bool = False,
     once_tested: Callable[[duck.Connection], None] | None = None,
 ) -> Draft:
     """Unless `from_nothing`, call `copy_published` first.
 
     `once_tested` may add to a draft that has passed every test.
     """
-    engine, previous = engine_of(project, lake), reader.published(lake.home)
+    engine = engine_of(project, lake, takes_over=takes_over)
+    previous = reader.published(lake.home)
     reason = "you asked" if from_nothing else reason_to_rebuild(engine, previous)
     base = None if reason else previous
     forgotten = Forgotten.load(lake.home)
@@ -103,8 +105,10 @@ def build(
     return Draft(results, session_count, previous, reason, record)
 
 
-def publish(project: Project, lake: Lake, record: Build, previous: Build | None) -> None:
-    engine = engine_of(project, lake)
+def publish(
+    project: Project, lake: Lake, record: Build, previous: Build | None, *, takes_over: bool
+) -> None:
+    engine = engine_of(project, lake, takes_over=takes_over)
     # The last build stays for queries under way, unless it holds someone now forgotten.
     is_erasing = previous and previous.forgotten_revision != record.forgotten_revision
     kept = [previous] if previous and not is_erasing and engine.holds(previous) else []

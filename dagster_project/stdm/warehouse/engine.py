@@ -15,6 +15,8 @@ class Engine:
 
     project: Project
     lake: Lake
+    takes_over: bool = False
+    """Whether to replace marts that another copy of the home has taken further."""
 
     def holds(self, build: Build) -> bool:
         """Whether the marts are as that build left them."""
@@ -40,10 +42,10 @@ class Engine:
         """Delete what neither the published marts nor these builds need."""
 
 
-def engine_of(project: Project, lake: Lake) -> Engine:
+def engine_of(project: Project, lake: Lake, *, takes_over: bool) -> Engine:
     if not lake.home.settings.warehouse.is_trino:
-        return Engine(project, lake)
+        return Engine(project, lake, takes_over)
     profile.require_trino_extra()
     from stdm.warehouse.iceberg import Trino
 
-    return Trino(project, lake)
+    return Trino(project, lake, takes_over)

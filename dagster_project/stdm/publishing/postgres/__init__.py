@@ -7,8 +7,10 @@ import logging
 import os
 
 from stdm import stored
-from stdm.errors import StdmError
+from stdm.errors import StdmError, UsageError
+from stdm.lake.forgetting import Forgotten
 from stdm.lake.store import Lake
+from stdm.warehouse import reader
 from stdm.wording import count
 
 log = logging.getLogger(__name__)
@@ -27,7 +29,7 @@ def url() -> str:
     return os.environ.get(VARIABLE, "").strip()
 
 
-def publish(lake: Lake) -> int | None:
+def publish(lake: Lake, *, takes_over: bool = False) -> int | None:
     """Bring PostgreSQL up to the published warehouse. Gives the rows sent, if there is a URL."""
     home, revision = lake.home, lake.manifest.forgotten_revision
     path = home.state / "postgres.json"
@@ -40,10 +42,19 @@ def publish(lake: Lake) -> int | None:
             )
         return None
 
+    # PostgreSQL records the lake's position, so the rows that it gets must be that far too.
+    build = reader.published(home)
+    built = build and (build.batch, build.forgotten_revision)
+    if built != (len(lake.manifest.batches), Forgotten.load(home).revision):
+        raise StdmError(f"{home.warehouse} is behind the lake, so it was not sent. Use `stdm run`.")
+
     from stdm.publishing.postgres import sync
 
     try:
-        row_count = sync.sync(home, url(), origin=next(iter(lake.manifest.batches), ""))
+        row_count = sync.sync(lake, url(), takes_over=takes_over)
+    except UsageError as error:
+        owed = f" {_NOT_ERASED}." if owes_erasure else ""
+        raise UsageError(f"{error}\n{home.warehouse.name} was published.{owed}") from None
     except StdmError as error:
         left = _NOT_ERASED if owes_erasure else "PostgreSQL is as it was"
         raise StdmError(

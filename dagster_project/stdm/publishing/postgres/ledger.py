@@ -1,10 +1,14 @@
 """What the schema holds, recorded in the schema itself and so in the same transaction."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import msgspec
 
 from stdm import duck
-from stdm.errors import StdmError
+from stdm.lake.store import Lake
 from stdm.pg import Postgres
+from stdm.warehouse.position import Gap, Position
 
 TABLE = "_stdm_published"
 MARK = "made_by_stdm"
@@ -20,14 +24,15 @@ class Held(msgspec.Struct):
     digests: dict[str, str] = {}
 
 
-class Ledger(msgspec.Struct):
+class Ledger(msgspec.Struct, omit_defaults=True):
+    position: Position | None = None
     origin: str = ""
-    """Names the lake, so that two homes cannot take turns at overwriting one schema."""
+    """The lake's first batch, which is all of its position that stdm 0.1 recorded."""
     token: str | None = None
     tables: dict[str, Held] = {}
 
 
-def open_schema(pg: Postgres, schema: str, origin: str) -> tuple[Ledger, set[str]]:
+def open_schema(pg: Postgres, schema: str) -> tuple[Ledger, set[str]]:
     """Lock the schema against other runs. Gives its ledger, and the names that are not ours."""
     pg.execute("select pg_advisory_xact_lock(hashtext(%s))", [f"stdm {schema}"])
     name = duck.identifier(schema)
@@ -44,15 +49,21 @@ def open_schema(pg: Postgres, schema: str, origin: str) -> tuple[Ledger, set[str
         pg.execute(f"create table {name}.{TABLE} (record jsonb, constraint {MARK} check (true))")
     row = pg.execute(f"select record from {name}.{TABLE}").fetchone()
     ledger = msgspec.convert(row[0], Ledger) if row else Ledger()
-    if ledger.origin not in ("", origin):
-        raise StdmError(
-            f"The PostgreSQL schema {schema} holds the tables of another home. Give this one its "
-            "own [postgres] schema in stdm.toml, or let it replace them with: "
-            f"update {name}.{TABLE} set record = record - 'origin'"
-        )
-    ledger.origin = origin
     ledger.tables = {table: held for table, held in ledger.tables.items() if table in marked}
     return ledger, {table for table, _ in found} - set(ledger.tables)
+
+
+def gap(pg: Postgres, schema: str, ledger: Ledger, lake: Lake) -> Gap:
+    if ledger.position:
+        return Gap.between(Position.of(lake), ledger.position)
+    if ledger.origin not in ("", *lake.manifest.batches[:1]):
+        return Gap(is_another_home=True)
+
+    def read(table: str, columns: Sequence[str]) -> list[tuple[Any, ...]]:
+        query = f"select {', '.join(columns)} from {duck.identifier(schema)}.{table}"
+        return pg.execute(query).fetchall() if table in ledger.tables else None
+
+    return Gap.from_tables(lake, read)
 
 
 def save(pg: Postgres, schema: str, ledger: Ledger) -> None:

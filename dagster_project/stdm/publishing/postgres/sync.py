@@ -9,24 +9,28 @@ import psycopg
 
 from stdm import duck
 from stdm.errors import StdmError
-from stdm.home import Home
+from stdm.lake.store import Lake
 from stdm.pg import Postgres, connect
 from stdm.publishing.postgres import VARIABLE, columns, ledger
-from stdm.publishing.postgres.ledger import Held
+from stdm.publishing.postgres.ledger import Held, Ledger
 from stdm.publishing.postgres.shaping import Target
 from stdm.publishing.tables import Table, tables
 from stdm.warehouse import changes, reader
+from stdm.warehouse.position import Position
 
 _ALL = "true"
 _BLOCK_BYTES = 1 << 20
 
 
-def sync(home: Home, url: str, origin: str) -> int:
+def sync(lake: Lake, url: str, *, takes_over: bool) -> int:
     """Gives the number of rows sent. The caller holds the home's lock."""
-    schema = home.settings.postgres.schema
+    home, schema = lake.home, lake.home.settings.postgres.schema
     with reader.marts(home) as con, _transaction(url) as pg:
         con.execute(f"set memory_limit = '{home.settings.memory_mb}MB'")
-        record, theirs = ledger.open_schema(pg, schema, origin)
+        record, theirs = ledger.open_schema(pg, schema)
+        ledger.gap(pg, schema, record, lake).refuse(
+            f"the PostgreSQL schema {schema}", "[postgres] schema", takes_over=takes_over
+        )
         wanted = {table.name: table for table in tables(con)}
         if taken := sorted(theirs & wanted.keys()):
             raise StdmError(
@@ -43,8 +47,8 @@ def sync(home: Home, url: str, origin: str) -> int:
             if name not in record.tables:
                 target.create()
             row_count += source.update(table, target, record.tables.setdefault(name, Held()))
-        record.token = source.changes.token
-        ledger.save(pg, schema, record)
+        published = Ledger(Position.of(lake), token=source.changes.token, tables=record.tables)
+        ledger.save(pg, schema, published)
     return row_count
 
 

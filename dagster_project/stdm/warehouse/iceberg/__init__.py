@@ -4,7 +4,7 @@ A draft schema stands for the copy of the warehouse file, and a transaction in t
 rename. The file keeps the record of builds, and a view of each mart's Parquet files for readers.
 """
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from stdm import duck
@@ -13,6 +13,7 @@ from stdm.warehouse import home_models
 from stdm.warehouse.engine import Engine
 from stdm.warehouse.iceberg import preflight, storage, tables, views
 from stdm.warehouse.iceberg.catalog import Catalog, explained
+from stdm.warehouse.position import Gap, Position
 from stdm.warehouse.reader import Build
 from stdm.warehouse.sources import DATABASE, describe
 
@@ -30,6 +31,12 @@ class Trino(Engine):
     @explained()
     def begin(self, base: Build | None) -> None:
         catalog, marts = self._catalog, self._marts()
+        catalog.require_ours()
+        if published := catalog.position():
+            self._refuse(Gap.between(Position.of(self.lake), published))
+        else:
+            self._refuse(Gap.from_tables(self.lake, partial(tables.read_published, catalog)))
+        catalog.claim()
         catalog.clear(catalog.draft)
         # A second entry for the same metadata is a copy that costs nothing. Only tables that dbt
         # never drops can have one, since dropping deletes the files.
@@ -70,7 +77,11 @@ class Trino(Engine):
 
     @explained()
     def publish(self, build: Build) -> None:
-        self._catalog.publish(set(build.iceberg))
+        ours = Position.of(self.lake)
+        # Another copy may have published while dbt ran.
+        if not self.takes_over and (published := self._catalog.position()):
+            self._refuse(Gap.between(ours, published))
+        self._catalog.publish(set(build.iceberg), ours)
 
     @explained()
     def sweep(self, kept: list[Build]) -> None:
@@ -83,6 +94,10 @@ class Trino(Engine):
     @cached_property
     def _catalog(self) -> Catalog:
         return Catalog.open(self.lake.home.settings.warehouse, self.lake.manifest.hash_key)
+
+    def _refuse(self, gap: Gap) -> None:
+        place = f"the Iceberg schema {self._catalog.published}"
+        gap.refuse(place, "[warehouse] schema", takes_over=self.takes_over)
 
     def _marts(self) -> dict[str, "ManifestNode"]:
         """By their names in Trino."""

@@ -6,18 +6,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import msgspec
 from botocore.exceptions import BotoCoreError
+from pyiceberg.catalog.sql import IcebergNamespaceProperties as Properties
 from pyiceberg.catalog.sql import IcebergTables, SqlCatalog
 from pyiceberg.io import FSSPEC_FILE_IO, PY_IO_IMPL
-from sqlalchemy import URL, ColumnElement, and_, delete, select, update
+from sqlalchemy import URL, ColumnElement, Connection, and_, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError, SQLAlchemyError
 
 from stdm import pg
 from stdm.errors import StdmError, UsageError
 from stdm.settings import Warehouse
+from stdm.warehouse.position import Position
 
 VARIABLE = "STDM_ICEBERG_URL"
 _OWNER = "stdm.home"
+_POSITION = "stdm.position."
+"""Properties of the published schema, numbered because a position can be longer than one."""
+_PROPERTY_LENGTH = 1000
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class Catalog:
     """dbt's sources and intermediate models."""
     root: str
     """Every file of this home is in this folder, and no other's is."""
+    owner: str
 
     @classmethod
     def open(cls, settings: Warehouse, hash_key: str) -> "Catalog":
@@ -46,11 +53,29 @@ class Catalog:
         owner = hashlib.sha256(hash_key.encode()).hexdigest()[:12]
         root = f"{settings.location.rstrip('/')}/{settings.schema}-{owner}"
         draft = settings.draft_schema
-        catalog = cls(iceberg, settings.schema, draft, f"{draft}_work", root)
-        catalog._claim(catalog.published, {_OWNER: owner})
-        for schema in (catalog.draft, catalog.work):
-            catalog._claim(schema, {_OWNER: owner, "location": root})
-        return catalog
+        return cls(iceberg, settings.schema, draft, f"{draft}_work", root, owner)
+
+    def require_ours(self) -> None:
+        for schema in (self.published, self.draft, self.work):
+            if self._properties(schema).get(_OWNER, self.owner) != self.owner:
+                raise UsageError(
+                    f"The Iceberg schema {schema} belongs to another home. "
+                    "Give this one its own [warehouse] schema in stdm.toml."
+                )
+
+    def claim(self) -> None:
+        for schema in (self.published, self.draft, self.work):
+            location = {} if schema == self.published else {"location": self.root}
+            self.iceberg.create_namespace_if_not_exists(schema)
+            self.iceberg.update_namespace_properties(
+                schema, updates={_OWNER: self.owner} | location
+            )
+
+    def position(self) -> Position | None:
+        """What the published tables were built from, if that is recorded."""
+        properties = sorted(self._properties(self.published).items())
+        text = "".join(piece for key, piece in properties if key.startswith(_POSITION))
+        return msgspec.json.decode(text, type=Position) if text else None
 
     def pointers(self, schema: str) -> dict[str, str]:
         """The current metadata file of each of our tables."""
@@ -63,7 +88,7 @@ class Catalog:
         with self.iceberg.engine.begin() as con:
             con.execute(delete(IcebergTables).where(self._ours(schema)))
 
-    def publish(self, names: set[str]) -> None:
+    def publish(self, names: set[str], position: Position) -> None:
         """Iceberg commits one table at a time. Moving the catalog's rows replaces all at once."""
         drafted = update(IcebergTables).where(
             self._ours(self.draft), IcebergTables.table_name.in_(names)
@@ -72,6 +97,7 @@ class Catalog:
             with self.iceberg.engine.begin() as con:
                 con.execute(delete(IcebergTables).where(self._ours(self.published)))
                 con.execute(drafted.values(table_namespace=self.published))
+                self._record(con, position)
         except IntegrityError:
             listed = {name for *_, name in self.iceberg.list_tables(self.published)}
             taken = names & listed - set(self.pointers(self.published))
@@ -88,15 +114,23 @@ class Catalog:
             IcebergTables.metadata_location.contains(f"/{folder}/", autoescape=True),
         )
 
-    def _claim(self, schema: str, properties: dict[str, str]) -> None:
-        self.iceberg.create_namespace_if_not_exists(schema)
-        owner = self.iceberg.load_namespace_properties(schema).get(_OWNER)
-        if owner not in (None, properties[_OWNER]):
-            raise UsageError(
-                f"The Iceberg schema {schema} belongs to another home. "
-                "Give this one its own [warehouse] schema in stdm.toml."
-            )
-        self.iceberg.update_namespace_properties(schema, updates=properties)
+    def _properties(self, schema: str) -> dict[str, str]:
+        exists = self.iceberg.namespace_exists(schema)
+        return self.iceberg.load_namespace_properties(schema) if exists else {}
+
+    def _record(self, con: Connection, position: Position) -> None:
+        text = msgspec.json.encode(position).decode()
+        schema = {"catalog_name": self.iceberg.name, "namespace": self.published}
+        pieces = [
+            {
+                "property_key": f"{_POSITION}{at:010}",
+                "property_value": text[at : at + _PROPERTY_LENGTH],
+            }
+            for at in range(0, len(text), _PROPERTY_LENGTH)
+        ]
+        is_position = Properties.property_key.startswith(_POSITION)
+        con.execute(delete(Properties).filter_by(**schema).where(is_position))
+        con.execute(insert(Properties), [schema | piece for piece in pieces])
 
 
 @contextmanager

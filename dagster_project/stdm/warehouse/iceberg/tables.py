@@ -1,6 +1,8 @@
 """What is done to one Iceberg table without Trino."""
 
 import uuid
+from collections.abc import Sequence
+from typing import Any
 
 import duckdb
 from pyiceberg.manifest import DataFile, FileFormat
@@ -22,6 +24,20 @@ def upload(catalog: Catalog, name: tuple[str, str], rows: duckdb.DuckDBPyRelatio
         location=f"{catalog.root}/{name[1]}-{uuid.uuid4().hex}",
         properties={TableProperties.WRITE_TARGET_FILE_SIZE_BYTES: str(_FILE_BYTES)},
     ).append(batches)
+
+
+def read_published(
+    catalog: Catalog, name: str, columns: Sequence[str]
+) -> list[tuple[Any, ...]] | None:
+    """None where the table or its files are gone, which a rebuild is there to repair."""
+    if name not in catalog.pointers(catalog.published):
+        return None
+    try:
+        table = catalog.iceberg.load_table((catalog.published, name))
+        rows = table.scan(selected_fields=tuple(columns)).to_arrow()
+    except FileNotFoundError:
+        return None
+    return list(zip(*(rows[column].to_pylist() for column in columns), strict=True))
 
 
 def data_files(table: Table) -> list[DataFile]:
