@@ -59,7 +59,7 @@ def gap(pg: Postgres, schema: str, ledger: Ledger, lake: Lake) -> Gap:
     if ledger.origin not in ("", *lake.manifest.batches[:1]):
         return Gap(is_another_home=True)
 
-    def read(table: str, columns: Sequence[str]) -> list[tuple[Any, ...]]:
+    def read(table: str, columns: Sequence[str]) -> list[tuple[Any, ...]] | None:
         query = f"select {', '.join(columns)} from {duck.identifier(schema)}.{table}"
         return pg.execute(query).fetchall() if table in ledger.tables else None
 
