@@ -58,15 +58,23 @@ def rebuild(
             help="Replace the tables in PostgreSQL or Iceberg even if this home is behind them.",
         ),
     ] = False,
+    accept_loss: Annotated[
+        bool, typer.Option("--accept-loss", help="Go on without the rows of damaged lake files.")
+    ] = False,
     as_of: AsOfOption = None,
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
     """Build the warehouse again from the lake."""
     from stdm.home import Home
+    from stdm.lake import damage
     from stdm.pipeline import Request
 
+    place = Home.existing(home)
+    if accept_loss:
+        with place.lock():
+            damage.accept_losses(place)
     request = Request(as_of=as_of, lands=False, rebuilds=True, takes_over=take_over)
-    execute(Home.existing(home), request)
+    execute(place, request)
 
 
 def execute(home: "Home", request: "Request") -> None:

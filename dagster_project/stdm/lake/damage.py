@@ -100,6 +100,27 @@ def require_whole(lake: Lake) -> None:
         raise StdmError("\n".join([*describe(lake).values(), advice(lake)]))
 
 
+def require_readable(home: Home) -> None:
+    """After a query failed: read every file, in case one of them is the cause."""
+    # Opened afresh, so that the unfinished work of the caller's lake is not committed.
+    lake = Lake.open(home)
+    listed = len(lake.all_parts())
+    check(lake, read_all=True)
+    if len(lake.all_parts()) != listed:
+        lake.commit()
+    require_whole(lake)
+
+
+def accept_losses(home: Home) -> None:
+    """Go on without the lost rows. The caller holds the home's lock."""
+    lake = Lake.open(home)
+    check(lake, read_all=True)
+    for line in describe(lake).values():
+        log.warning("Warning: %s Going on without them.", line)
+    lake.manifest.losses = []
+    lake.commit()
+
+
 def _has_its_size(lake: Lake, part: Part) -> bool:
     try:
         return lake.path(part).stat().st_size == part.bytes

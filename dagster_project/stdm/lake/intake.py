@@ -78,9 +78,12 @@ def _land(lake: Lake, given: list[InputFile], now: datetime) -> Delivery:
 
 
 def _number(lake: Lake, sources: list[Source]) -> None:
-    """A held file that comes again unchanged keeps its place before what has landed since."""
+    """A held or lost file that comes again unchanged keeps its place before later corrections."""
     held = (source for delivery in lake.manifest.open_deliveries for source in delivery.sources)
-    numbers = {(s.origin, s.name, s.stamp): s.number for s in held if s.origin.startswith("inbox/")}
+    earlier = [source for source in held if source.origin.startswith("inbox/")]
+    if lake.manifest.losses:
+        earlier += (source for delivery in lake.deliveries() for source in delivery.sources)
+    numbers = {(s.origin, s.name, s.stamp): s.number for s in earlier}
     for s in sources:
         s.number = numbers.get((s.origin, s.name, s.stamp)) or lake.new_source_number()
 

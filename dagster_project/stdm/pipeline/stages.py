@@ -11,7 +11,7 @@ from stdm.alerts.incident import Trouble
 from stdm.alerts.watch import Watch
 from stdm.dashboards import report
 from stdm.freshness import freshness
-from stdm.lake import admission, forgetting, intake, pulling, upkeep
+from stdm.lake import admission, damage, forgetting, intake, pulling, upkeep
 from stdm.lake.manifest import Delivery, Status, Verdict
 from stdm.pipeline.state import State
 from stdm.publishing import postgres
@@ -91,6 +91,7 @@ class Run(State):
             passed = self._open(Status.PASSED)
             for delivery in passed:
                 admission.admit(con, self.lake, delivery)
+            damage.close_repaired(con, self.lake)
             replaced = admission.retire_replaced(con, self.lake, self.judged)
             self.lake.commit()
             self.lake.sweep()
@@ -107,6 +108,7 @@ class Run(State):
 
     def build(self) -> Draft:
         with self.stage("building the warehouse"):
+            damage.require_whole(self.lake)
             if self.copying:
                 self.copying.result()
             return build.build(
@@ -121,6 +123,8 @@ class Run(State):
     def publish(self, draft: Draft) -> None:
         with self.stage("building the warehouse"):
             if draft.record is None:
+                if any(result.status == "error" for result in draft.results):
+                    damage.require_readable(self.home)
                 raise narration.build_failure(self.home, draft)
             build.publish(
                 self.project,

@@ -16,6 +16,7 @@ from stdm.alerts.incident import Trouble
 from stdm.alerts.watch import Watch
 from stdm.errors import DataRefusedError, StdmError
 from stdm.home import Home
+from stdm.lake import damage
 from stdm.lake.manifest import Delivery
 from stdm.lake.store import Lake
 from stdm.warehouse import build
@@ -59,6 +60,7 @@ class State:
         with home.lock(), ExitStack() as connections, ThreadPoolExecutor(1) as pool:
             try:
                 lake = Lake.open(home)
+                damage.check(lake)
                 copying = None if request.rebuilds else pool.submit(build.copy_published, project)
                 run = cls(project, request, lake, datetime.now(UTC), connections, copying)
                 last_run.load(home)  # Refuses a newer release's state before it is overwritten.
@@ -82,10 +84,15 @@ class State:
         try:
             try:
                 yield
-            except (OSError, duckdb.IOException, duckdb.FatalException) as error:
-                raise narration.disk_failure(self.home, error) from error
             except duckdb.OutOfMemoryException as error:
                 raise narration.memory_failure(self.home, doing) from error
+            except (OSError, duckdb.FatalException) as error:
+                raise narration.disk_failure(self.home, error) from error
+            except duckdb.Error as error:
+                damage.require_readable(self.home)
+                if isinstance(error, duckdb.IOException):
+                    raise narration.disk_failure(self.home, error) from error
+                raise
         except Exception as error:
             self._report(error, doing)
             raise
