@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from msgspec.structs import replace
 
 from stdm import duck
 from stdm.catalog import TABLES
@@ -90,3 +91,29 @@ def test_a_version_with_no_time_and_no_parent_joins_its_original(replay):
     replay.give(interactions=[turn("t1", "s1", days_ago=20)], steps=[step("a", "t1", days_ago=20)])
     replay.give(steps=[step("a", NOT_SET, started_at=None, error="Timed out")])
     assert replay.rows("steps", "step_id, session_id, error_message") == [("a", "s1", "Timed out")]
+
+
+@pytest.mark.parametrize(("first", "second"), [(20, 0), (0, 20)])
+def test_a_row_corrected_to_another_parent_and_another_week_counts_once(replay, first, second):
+    replay.give(interactions=[turn("t1", "s1", first)], steps=[step("a", "t1", first)])
+    replay.give(interactions=[turn("t2", "s2", second)], steps=[step("a", "t2", second)])
+    assert replay.rows("steps", "step_id, session_id") == [("a", "s2")]
+    assert replay.rows("interactions", "interaction_id") == [("t1",), ("t2",)]
+
+
+def test_files_that_landed_before_the_new_rows_happened_are_not_read(replay):
+    replay.give(interactions=[turn("t1", "s1", days_ago=20)])
+    lake = Lake.open(replay.home)
+    (old,) = lake.manifest.parts
+    lake.swap([old], [replace(old, landed_on=(END - timedelta(days=19)).date())])
+    lake.commit()
+    deliver(
+        replay.home, export(replay.home.root.parent / "new", {"interactions": [turn("t2", "s2")]})
+    )
+    lake = Lake.open(replay.home)
+    lake.path(old).unlink()
+
+    (only,) = passes(lake, replay.batch)
+    Scope(replay.con, lake, only).open(END)
+
+    assert replay.rows("work.lake.interactions", "interaction_id") == [("t2",)]

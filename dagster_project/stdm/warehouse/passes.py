@@ -21,6 +21,8 @@ class Pass:
     built: list[Part]
     new: list[Part]
     is_last: bool
+    published_batch: int
+    """The last batch that was built before this build's first pass."""
 
 
 def passes(lake: Lake, built_batch: int) -> Iterator[Pass]:
@@ -35,10 +37,10 @@ def passes(lake: Lake, built_batch: int) -> Iterator[Pass]:
         rows = sum(part.rows for part in new)
         # The few rows that spill over a midnight are not worth a pass of their own.
         if rows + sum(part.rows for part in day) > room and rows > room / 4:
-            yield Pass(built, new, is_last=False)
+            yield Pass(built, new, is_last=False, published_batch=built_batch)
             built, new = built + new, []
         new += day
-    yield Pass(built, new, is_last=True)
+    yield Pass(built, new, is_last=True, published_batch=built_batch)
 
 
 def _place(part: Part) -> str:

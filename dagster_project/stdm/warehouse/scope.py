@@ -7,6 +7,7 @@ those of the new rows, widened until it holds every row of every unit that they 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
+from math import inf
 from zoneinfo import ZoneInfo
 
 from stdm import duck
@@ -57,6 +58,7 @@ class Scope:
         new_days = {p.day for t in TABLES.values() if not t.is_lookup for p in self._new[t.name]}
         # A session that crosses midnight is the usual reason to widen, so start wide enough.
         wanted = {UNDATED, *new_days} | _with_neighbours(new_days) | self._days_of_units()
+        wanted |= self._days_of_earlier_versions(wanted)
         stored_days = {part.day for part in self.current.built}
         window: set[str] = set()
         while not window or (wanted & stored_days) - window:
@@ -115,6 +117,23 @@ class Scope:
     def _days_of_units(self) -> set[str]:
         days = f"select distinct day from {UNIT_DAYS} semi join {UNITS} using (unit_id)"
         return {day.isoformat() for day in duck.values(self.con, days) if day}
+
+    def _days_of_earlier_versions(self, window: set[str]) -> set[str]:
+        """Find the new rows' keys on other days, where a correction changed both parent and time.
+
+        No version of a row can land before the row happens, so older files are skipped.
+        """
+        days = set()
+        for table in (table for table in TABLES.values() if not table.is_lookup):
+            new = self._new[table.name]
+            since = min(_with_neighbours({part.day for part in new}), default=UNDATED)
+            built = [p for p in self._built(table) if p.batch <= self.current.published_batch]
+            # A compacted file has the date of its first landing, but the batch of its last.
+            first = min((p.batch for p in built if str(p.landed_on) >= since), default=inf)
+            outside = [part for part in built if part.batch >= first and part.day not in window]
+            is_new = f"{schema.key(table)} in ({self._ids(table, table.key, new)})"
+            days |= {part.day for part in self.lake.holding(self.con, table, outside, is_new)}
+        return days
 
     def _days_of_missing_rows(self, window: set[str]) -> set[str]:
         """Search the rest of the lake, by id alone, for what touched rows need to be routed."""
