@@ -135,6 +135,19 @@ def test_forget_reaches_postgres_or_says_that_it_did_not(built_home, pg, monkeyp
     assert "PostgreSQL still holds" in capsys.readouterr().err
 
 
+def test_forget_names_the_places_that_the_home_has_left(built_home, pg):
+    publish(built_home)
+    built_home.settings_file.write_text('[postgres]\nschema = "moved"')
+    on_trino = "iceberg.old at s3://lakehouse/stdm"
+    last_build = f"""replace(record, '"duckdb"', '"{on_trino}"')"""
+    edit(built_home, f"update _stdm.build set record = {last_build}")
+    ((session_id,),) = rows(pg, "select min(session_id) from stdm.fct_steps")
+
+    said = stdm(built_home, "forget", "--session", session_id, "--yes").err
+
+    assert f"not reach the PostgreSQL schema stdm or the Iceberg schema {on_trino}, where" in said
+
+
 def test_a_rebuild_replaces_every_row_and_keeps_views_and_grants(built_home, pg):
     publish(built_home)
     pg.execute("""

@@ -10,7 +10,7 @@ import msgspec
 from stdm import atomic, duck
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.store import Lake
-from stdm.warehouse import changes, headline, home_models, logs, profile, reader
+from stdm.warehouse import changes, headline, home_models, logs, places, profile, reader
 from stdm.warehouse.engine import engine_of
 from stdm.warehouse.passes import passes
 from stdm.warehouse.project import NodeResult, Project
@@ -112,9 +112,13 @@ def publish(
     # The last build stays for queries under way, unless it holds someone now forgotten.
     is_erasing = previous and previous.forgotten_revision != record.forgotten_revision
     kept = [previous] if previous and not is_erasing and engine.holds(previous) else []
+    used = (each.fingerprint.get("warehouse_settings") for each in (previous, record) if each)
+    places.remember(project.home, *map(places.in_iceberg, filter(None, used)))
     engine.publish(record)
     atomic.replace(project.draft, project.home.warehouse)
     engine.sweep(kept)
+    if is_erasing:
+        places.warn_of_those_left(project.home)
 
 
 def _gone_idle(as_of: datetime) -> str:

@@ -10,7 +10,7 @@ from stdm import stored
 from stdm.errors import StdmError, UsageError
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.store import Lake
-from stdm.warehouse import reader
+from stdm.warehouse import places, reader
 from stdm.wording import count
 
 log = logging.getLogger(__name__)
@@ -61,6 +61,7 @@ def publish(lake: Lake, *, takes_over: bool = False) -> int | None:
             f"{error}\n{home.warehouse.name} was published. {left}; the next `stdm run` that "
             "reaches it catches up."
         ) from None
+    places.remember(home, places.in_postgres(home))
     stored.save(path, _Reached(forgotten_revision=revision))
     schema = home.settings.postgres.schema
     log.info("Published to PostgreSQL, schema %s: %s sent", schema, count(row_count, "row"))

@@ -15,7 +15,7 @@ from stdm.publishing.postgres import VARIABLE, columns, ledger
 from stdm.publishing.postgres.ledger import Held, Ledger
 from stdm.publishing.postgres.shaping import Target
 from stdm.publishing.tables import Table, tables
-from stdm.warehouse import changes, reader
+from stdm.warehouse import changes, places, reader
 from stdm.warehouse.position import Position
 
 _ALL = "true"
@@ -29,7 +29,7 @@ def sync(lake: Lake, url: str, *, takes_over: bool) -> int:
         con.execute(f"set memory_limit = '{home.settings.memory_mb}MB'")
         record, theirs = ledger.open_schema(pg, schema)
         ledger.gap(pg, schema, record, lake).refuse(
-            f"the PostgreSQL schema {schema}", "[postgres] schema", takes_over=takes_over
+            places.in_postgres(home), "[postgres] schema", takes_over=takes_over
         )
         wanted = {table.name: table for table in tables(con)}
         if taken := sorted(theirs & wanted.keys()):
