@@ -90,3 +90,17 @@ def test_a_silence_mutes_shows_and_can_be_lifted(home, webhook):
     assert webhook.titles == BOTH[:1]
     for wrong in (["absent"], ["--rule", "eror_rate"]):
         assert stdm(home, "alerts", "silence", *wrong, "--until", "2099-01-01").status == 2
+
+
+def test_a_corrected_url_gets_what_waited_and_no_other_hears_it_twice(
+    home, webhook, mail, monkeypatch
+):
+    webhook.is_down = True
+    notify(home, "No rows.")
+
+    webhook.is_down = False
+    monkeypatch.setenv("STDM_ALERT_URLS", f"{webhook.url}-corrected {mail.url}")
+    notify(home, "No rows.")
+
+    assert webhook.titles == mail.titles == BOTH[:1]
+    assert Ledger.load(home).outbox == []

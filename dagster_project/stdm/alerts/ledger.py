@@ -29,6 +29,8 @@ class Letter(msgspec.Struct):
     receivers: list[str]
     """Hashes of their URLs."""
     has_reached_any: bool = False
+    reached: list[str] = []
+    """Hashes of the URLs that have it."""
 
 
 class Silence(msgspec.Struct, frozen=True):

@@ -21,6 +21,11 @@ def post(
     if dropped := len(ledger.outbox) - len(kept):
         log.warning("Warning: gave up on %s after %s days.", _letters(dropped), _KEPT_FOR.days)
     digests = [receiver.digest for receiver in receivers]
+    for letter in kept:
+        # A URL that did not work is usually fixed by editing it, which gives it another hash.
+        unreached = [each for each in digests if each not in letter.reached]
+        if set(letter.receivers) - set(digests) and set(unreached) - set(letter.receivers):
+            letter.receivers = unreached
     ledger.outbox = kept + [Letter(each, now, digests.copy()) for each in messages if digests]
 
 
@@ -39,6 +44,7 @@ def deliver(home: Home, ledger: Ledger, receivers: Sequence[Receiver]) -> int:
                 )
                 break
             letter.receivers.remove(receiver.digest)
+            letter.reached.append(receiver.digest)
             letter.has_reached_any = True
             ledger.outbox = [each for each in ledger.outbox if each.receivers]
             ledger.save(home)
