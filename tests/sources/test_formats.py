@@ -103,3 +103,33 @@ def test_cells_that_look_like_csv_do_not_become_rows(land_one):
 def test_ordinary_csv_is_not_read_row_by_row_in_python(land_one, monkeypatch, content):
     monkeypatch.delattr("stdm.sources.files.delimited.write")
     assert land_one(content)["message_id"][0] == "m1"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        as_csv(forms.messages(["José", "Zoë says ~"])).encode().replace(b"~", b"\xa0"),
+        as_csv(forms.messages(["Здравствуйте, где мой заказ? Жду уже неделю."])).encode("cp1251"),
+        as_csv(forms.messages(["Καλημέρα σας, πού είναι η παραγγελία μου;"])).encode("cp1253"),
+        as_csv(forms.messages(["注文した商品がまだ届いていません"])).encode("cp932"),
+        as_csv(forms.messages(["你好我的订单现在在哪里什么时候发货"])).encode("gbk"),
+    ],
+    ids=["UTF-8 with a stray byte", "Russian", "Greek", "Japanese", "Chinese"],
+)
+def test_text_that_windows_1252_would_garble_is_refused(land_one, content):
+    assert "UTF-8" in land_one(content).refusal
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Größe: „süß“",
+        "«\xa0Créé à l\u2019été\xa0»",
+        "¿Ação? ¡Sí!",
+        "“CAFÉ” é já",
+        "Hyvää päivää",
+        "äöüß",
+    ],
+)
+def test_western_text_in_windows_1252_is_read(land_one, text):
+    assert land_one(as_csv(forms.messages([text])).encode("cp1252"))["content"] == [text]

@@ -48,6 +48,7 @@ def land(con: duck.Connection, lake: Lake, extract: Extract, source: Source) -> 
     source.rows = sum(part.rows for part in parts)
     source.newest = max((part.newest for part in parts if part.newest), default=None)
     source.set_aside = sum(part.rows for part in parts if part.day == ASIDE)
+    source.cut_cells = extract.cut_cells
     _require_whole(con, lake, extract, parts, source)
     source.parts = _with_keys(con, lake, table, parts)
 

@@ -66,6 +66,7 @@ class Source(Struct, omit_defaults=True):
     newest: datetime | None = None
     new_rows: int = 0
     set_aside: int = 0
+    cut_cells: int = 0
     refusal: str | None = None
     skipped: str | None = None
     parts: list[Part] = []

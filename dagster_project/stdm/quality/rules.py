@@ -75,6 +75,7 @@ OPTIONAL_COLUMNS = Rule(
 READABLE_VALUES = Rule(
     "readable_values", "Times and numbers can be read as such.", block_above=0.01
 )
+WHOLE_CELLS = Rule("whole_cells", "No cell of a workbook was cut short.", block_above=0)
 FILLED_COLUMNS = _of_whole_columns("filled_columns", "No column has gone blank.")
 ERRORS_REPORTED = Rule(
     "errors_reported", "Failed steps can still be told from the others.", NEARLY_ALL, NEARLY_ALL
@@ -138,6 +139,7 @@ RULES = (
     REQUIRED_COLUMNS,
     OPTIONAL_COLUMNS,
     READABLE_VALUES,
+    WHOLE_CELLS,
     FILLED_COLUMNS,
     ERRORS_REPORTED,
     COLUMN_TYPES,

@@ -9,6 +9,7 @@ from stdm.quality import contract, rules
 from stdm.quality.lots import Lot, name_of
 from stdm.quality.profile import Cell
 from stdm.quality.rules import Measure
+from stdm.sources.extract import EXCEL_CELL_LENGTH
 from stdm.wording import count
 
 _WANTED = {Kind.TIME: "a time such as 2026-06-17T02:25:33.251Z", Kind.NUMBER: "a number"}
@@ -62,6 +63,22 @@ def optional_columns(lot: Lot, cells: list[Cell], history: list[Cell]) -> Iterat
     )
     odd_rows = rows if gone else 0
     yield Measure(rules.OPTIONAL_COLUMNS, table.name, headers or None, odd_rows, rows, message)
+
+
+def whole_cells(lot: Lot) -> Measure:
+    """It blocks only steps, whose payloads are where errors, variables and verdicts are read."""
+    cut = [source for source in lot.sources if source.cut_cells]
+    cells, rows = sum(each.cut_cells for each in cut), sum(each.rows for each in lot.sources)
+    is_steps = lot.table.name == "steps"
+    effect = "an action's error may be lost with the rest" if is_steps else "text is lost"
+    message = (
+        f"{name_of(cut or lot.sources)}: Excel cut {count(cells, 'cell')} at "
+        f"{EXCEL_CELL_LENGTH:,} characters, so {effect}. Export the table again as CSV, without "
+        "saving it in a spreadsheet."
+    )
+    return Measure(
+        rules.WHOLE_CELLS, lot.table.name, None, cells, rows, message, may_block=is_steps
+    )
 
 
 def readable_values(lot: Lot) -> Iterator[Measure]:

@@ -33,6 +33,7 @@ def survey(con: duck.Connection, lake: Lake, delivery: Delivery) -> list[Measure
 def _of_lot(lot: Lot) -> Iterator[Measure]:
     yield from structure.required_columns(lot)
     yield from structure.readable_values(lot)
+    yield structure.whole_cells(lot)
     if not lot.parts:
         return
     cells, history = profile.of_delivery(lot), profile.of_history(lot)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from stdm.catalog.recognise import Match
 
 MAX_ROW_BYTES = 32_000_000
+EXCEL_CELL_LENGTH = 32_767
 
 EMPTY = "it is empty, as a failed export leaves it. Export it again."
 CUT_SHORT = "so the file was cut short. Export or copy it again."
@@ -26,6 +27,8 @@ class Extract:
     """How many rows the source says that there are."""
     may_be_cut: bool = False
     """Nothing marks the end of the last row."""
+    cut_cells: int = 0
+    """How many cells Excel has cut short."""
     tidy: Callable[[], "Extract"] | None = None
     """A slower, more forgiving reading, for when DuckDB cannot parse `query`'s file."""
 

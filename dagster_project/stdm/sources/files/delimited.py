@@ -27,12 +27,16 @@ def read(_: duck.Connection, file: InputFile, scratch: Path) -> Extract:
         copy = scratch / uuid.uuid4().hex
         write(copy, _rows(path, head))
         query = _query(copy, head, ",", is_checked=True)
-        return Extract(head.match, head.names, query, may_be_cut=may_be_cut)
+        return Extract(
+            head.match, head.names, query, may_be_cut=may_be_cut, cut_cells=file.cut_cells
+        )
 
     if head.is_padded:
         return tidy()
     query = _query(path, head, head.delimiter, is_checked=False)
-    return Extract(head.match, head.names, query, may_be_cut=may_be_cut, tidy=tidy)
+    return Extract(
+        head.match, head.names, query, may_be_cut=may_be_cut, cut_cells=file.cut_cells, tidy=tidy
+    )
 
 
 def write(path: Path, rows: Iterable[list[str]]) -> None:

@@ -21,6 +21,8 @@ class InputFile:
     suffix: str
     place: str = ""
     """Its whole path with forward slashes, through any archive. A trace's names its agent."""
+    cut_cells: int = 0
+    """For a workbook's sheet, the cells that are as long as Excel allows."""
 
     @classmethod
     def at(cls, path: Path, name: str, place: str = "") -> "InputFile":

@@ -5,12 +5,13 @@ import uuid
 import zipfile
 import zlib
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import date, datetime
 from io import BufferedIOBase
 from pathlib import Path
 from typing import IO
 
-from stdm.sources.extract import UnreadableError
+from stdm.sources.extract import EXCEL_CELL_LENGTH, UnreadableError
 from stdm.sources.files import delimited, projects
 from stdm.sources.files.finding import InputFile, is_clutter, natural_order
 
@@ -80,7 +81,8 @@ class _Unpacker:
                     if rows := book.get_sheet_by_name(title, load_merged_cells=False).to_python():
                         path = self._new_path()
                         delimited.write(path, (list(map(_cell_text, row)) for row in rows))
-                        sheets.append(InputFile(f"{file.name} [{title}]", path, ".csv"))
+                        name, cut_cells = f"{file.name} [{title}]", _count_cut(rows)
+                        sheets.append(InputFile(name, path, ".csv", cut_cells=cut_cells))
         except CalamineError as error:
             raise UnreadableError("it is not a workbook that opens. Save it again.") from error
         return sheets
@@ -129,6 +131,12 @@ def _way_to(entry: zipfile.ZipInfo) -> list[tuple[tuple[str, ...], str]]:
 def _entry_order(entry: zipfile.ZipInfo) -> list[tuple[str, str]]:
     """The order that the files would have if unpacked, since a later file's values win."""
     return [natural_order(part) for part in entry.filename.split("/")]
+
+
+def _count_cut(rows: Iterable[Iterable[object]]) -> int:
+    """Excel counts UTF-16 units, of which an emoji takes two."""
+    texts = (cell for row in rows for cell in row if isinstance(cell, str))
+    return sum(len(text.encode("utf-16-le")) == 2 * EXCEL_CELL_LENGTH for text in texts)
 
 
 def _cell_text(cell: object) -> str:
