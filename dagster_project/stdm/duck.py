@@ -66,11 +66,6 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def regex_for(text: str) -> str:
-    """A pattern that matches the text and gives no character of it a meaning."""
-    return "".join(c if c.isalnum() else f"\\x{{{ord(c):x}}}" for c in text)
-
-
 def text_list(items: Iterable[object]) -> str:
     return f"[{', '.join(map(literal, items))}]::varchar[]"
 

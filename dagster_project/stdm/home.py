@@ -87,6 +87,11 @@ class Home:
         return self.root / "logs"
 
     @property
+    def dagster(self) -> Path:
+        """The configuration and history of `stdm up`."""
+        return self.root / ".dagster"
+
+    @property
     def cache(self) -> Path:
         """What is slow to work out again, and safe to delete."""
         return self.root / ".cache"

@@ -1,17 +1,26 @@
 import shutil
+from contextlib import suppress
+from datetime import timedelta
 from unittest import mock
 
 import pytest
 
 from stdm.errors import DataRefusedError
+from stdm.home import Home
 from stdm.sample import SMALL_RECIPE, generate
 from tests.dealing import END
 from tests.rows import step, turn
 from tests.support import SAMPLE, deliver, files_holding, lake_rows, query, stdm
+from tests.upgrade import released
+from tests.upgrade.write_home import FORGOTTEN_SESSION
 
 
 def keys(home, name, column):
     return [row[column] for row in lake_rows(home, name, column)]
+
+
+def user(session, actor):
+    return {"session_id": session, "role": "USER", "actor_id": actor, "agent_name": "Ada"}
 
 
 def test_a_forgotten_session_leaves_every_byte_and_stays_gone(built_home):
@@ -80,9 +89,6 @@ def test_a_match_reaches_held_deliveries_and_rows_set_aside(home, give):
 
 
 def test_a_participant_is_found_by_either_length_of_id(home, give):
-    def user(session, actor):
-        return {"session_id": session, "role": "USER", "actor_id": actor, "agent_name": "Ada"}
-
     give(
         participants=[
             user("s1", "005000000000001"),
@@ -126,3 +132,112 @@ def test_a_restored_lake_and_a_later_delivery_both_lose_what_was_forgotten(home,
     stdm(home, "forget", "--session", "not-landed-yet", "--yes")
     give(interactions=[turn("t3", "not-landed-yet")])
     assert keys(home, "interactions", "interaction_id") == ["t2"]
+
+
+def test_a_match_takes_whole_addresses_and_counts_the_longer_ones(home, give):
+    said = ["to ana@shop.test.", "to dana@shop.test", "to ana@shop.test.au", "ana%40shop.test"]
+    give(
+        interactions=[turn(f"t{n}", f"s{n}") for n in range(5)],
+        steps=[step(f"a{n}", f"t{n}", input=text) for n, text in enumerate(said)],
+    )
+
+    result = stdm(home, "forget", "--match", "ana@shop.test", "--yes")
+
+    assert keys(home, "interactions", "session_id") == ["s1", "s2", "s4"]
+    assert "Left out: 2 sessions (4 rows)" in result.err
+    assert "Add --partial" in result.err
+    stdm(home, "forget", "--match", "ana@shop.test", "--partial", "--yes")
+    assert keys(home, "interactions", "session_id") == ["s4"]
+
+
+def test_a_name_of_two_chinese_characters_is_long_enough(home, give):
+    give(steps=[step("a", "t1", input="我是李明先生"), step("b", "t2", input="李先生")])
+    assert "我是[李明]先生" in stdm(home, "forget", "--match", "李明", "--yes").err
+    assert keys(home, "steps", "step_id") == ["b"]
+
+
+def test_the_preview_shows_each_session_with_its_match_and_counts_the_users(home, give):
+    at = {"logged_at": END}
+    give(
+        participants=[user("s1", "ann"), user("s2", "bob"), user("s3", "ann")],
+        interactions=[turn("t1", "s1"), turn("t2", "s2", days_ago=1), turn("t3", "s3")],
+        steps=[
+            step("a", "t1", input="I am Ana Ruiz"),
+            step("b", "t2", generation_id="g1"),
+            step("c", "t3", step_name="Ask Ana Ruiz"),
+        ],
+        generations=[at | {"generation_id": "g1", "response_id": "r", "response": "ANA RUIZ, hi"}],
+    )
+
+    shown = stdm(home, "forget", "--match", "ana ruiz").err
+
+    assert f"  s1  {END.date()}  Ada  ann\n    I am [Ana Ruiz]\n" in shown
+    assert f"  s2  {END.date() - timedelta(days=1)}  Ada  bob\n    [ANA RUIZ], hi\n" in shown
+    assert "Ask [Ana Ruiz]" in shown
+    assert "That is 2 different users." in shown
+
+
+def test_a_participant_goes_from_every_column_that_names_a_user(home, give):
+    ann, at = "005000000000001", {"logged_at": END}
+    request = at | {"session_id": "NOT_SET", "user_id": f'"{ann}AAA"'}
+    give(
+        interactions=[
+            turn("t1", "owned", owner_id=ann),
+            turn("t2", "known", individual_id=ann),
+            turn("t3", "other"),
+        ],
+        requests=[request | {"request_id": "r1"}, request | {"request_id": "r2", "user_id": "bob"}],
+        responses=[at | {"response_id": "p1", "request_id": "r1"}],
+        generations=[at | {"generation_id": "g1", "response_id": "p1"}],
+        feedback=[
+            at | {"feedback_id": "f1", "generation_id": "g1", "rating": "BAD"},
+            at | {"feedback_id": "f2", "user_id": ann, "rating": "BAD"},
+        ],
+    )
+
+    assert stdm(home, "forget", "--participant", ann, "--yes").status == 0
+
+    assert keys(home, "interactions", "session_id") == ["other"]
+    assert keys(home, "requests", "request_id") == ["r2"]
+    assert not any(lake_rows(home, name) for name in ("responses", "generations", "feedback"))
+
+
+def test_the_user_that_an_agent_runs_as_takes_no_customer_with_it(home, give):
+    give(
+        participants=[user("s1", "ann")],
+        requests=[{"request_id": "r1", "session_id": "s1", "user_id": "005x", "logged_at": END}],
+    )
+    said = stdm(home, "forget", "--participant", "005x", "--yes").err
+    assert keys(home, "participants", "session_id") == ["s1"]
+    assert f'"005x" is still in:\n  {home.lake / "requests"}' in said
+
+
+def test_a_session_stays_forgotten_when_state_is_lost(home, give):
+    give(interactions=[turn("t1", "s1"), turn("t2", "s2")])
+    stdm(home, "forget", "--session", "s1", "--yes")
+    shutil.rmtree(home.state)
+    give(interactions=[turn("t1", "s1")])
+    assert keys(home, "interactions", "session_id") == ["s2"]
+
+
+def test_a_lake_and_a_state_that_each_forgot_someone_keep_both_out(home, give, tmp_path):
+    turns = [turn(f"t{n}", f"s{n}") for n in range(3)]
+    give(interactions=turns)
+    other = Home(shutil.copytree(home.root, tmp_path / "other"))
+    stdm(home, "forget", "--session", "s0", "--yes")
+    stdm(other, "forget", "--session", "s1", "--yes")
+    shutil.copytree(other.state, home.state, dirs_exist_ok=True)
+
+    deliver(home)
+    assert keys(home, "interactions", "session_id") == ["s2"]
+    give(interactions=turns)
+    assert keys(home, "interactions", "session_id") == ["s2"]
+
+
+def test_a_home_of_the_first_release_survives_losing_state_after_one_run(home):
+    released.unpack(home.root)
+    with suppress(DataRefusedError):  # It has a held delivery.
+        deliver(home)
+    shutil.rmtree(home.state)
+    deliver(home, home.inbox / "export")
+    assert FORGOTTEN_SESSION not in keys(home, "sessions", "session_id")

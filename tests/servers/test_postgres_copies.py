@@ -16,7 +16,9 @@ from stdm import duck
 from stdm.catalog import TABLES
 from stdm.errors import StdmError, UsageError
 from stdm.home import Home
-from stdm.lake.forgetting import Erasure, Forgotten
+from stdm.lake import forgetting
+from stdm.lake.forgetting import Forgotten
+from stdm.lake.selection import Selection
 from stdm.lake.store import Lake
 from stdm.publishing import postgres
 from stdm.warehouse import logs
@@ -150,11 +152,11 @@ def add(home, *session_ids):
 
 def forget(home, *session_ids):
     with home.lock(), (lake := Lake.open(home)).connect() as con:
-        erasure = Erasure(con, lake)
+        selection = Selection(con, lake, lake.all_parts())
         for each in session_ids:
-            erasure.add_session(each)
-        erasure.remember()
-        erasure.erase(lake.all_parts())
+            selection.add_session(each)
+        forgetting.remember(selection)
+        forgetting.erase(selection)
         lake.commit()
 
 

@@ -75,3 +75,15 @@ def test_quotes_and_wildcards_in_a_filter_are_only_text(sample_home):
 
 def test_a_cut_list_says_how_many_match(sample_home):
     assert f"newest 2 of {len(CONVERSATIONS)}" in stdm(sample_home, "sessions", "--limit=2").err
+
+
+@pytest.mark.parametrize(
+    ("table", "column"),
+    [("sessions", "variables"), ("steps", "variables_after"), ("feedback_details", "comment")],
+)
+def test_text_is_found_wherever_forget_would_find_it(built_home, give, table, column):
+    target = next(each for each in CONVERSATIONS if each.rows.get(table))
+    give(**{table: [target.rows[table][0] | {column: '{"name": "Zo\\u00eb Quill"}'}]})
+
+    assert found(built_home, "--text", "zoë quill") == [target.plan.id]
+    assert target.plan.id in stdm(built_home, "forget", "--match", "zoë quill").err

@@ -1,7 +1,7 @@
 """`stdm forget`."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,123 +15,143 @@ from stdm.wording import count
 
 if TYPE_CHECKING:
     from stdm.home import Home
-    from stdm.lake.store import Lake
-    from stdm.warehouse.reader import Build
+    from stdm.pipeline.erasure import Erasure
+    from stdm.pipeline.erasure.leftovers import Leftover
+    from stdm.pipeline.erasure.preview import Preview
 
 _SHORTEST_MATCH = 3
-_MOST_LISTED = 20
+_SHORTEST_UNSPACED_MATCH = 2
+_ELSEWHERE = (
+    "any other export of those days",
+    "backups of this home, and files exported from it",
+    "alert messages that were already sent",
+    "the rows in Salesforce",
+)
 
 
 def forget(
     session: Annotated[str | None, typer.Option(metavar="ID", help="A session's whole id.")] = None,
     participant: Annotated[
-        str | None, typer.Option(metavar="ID", help="A user's id: all of their sessions.")
+        str | None, typer.Option(metavar="ID", help="A user's id: their sessions and requests.")
     ] = None,
     match: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Every session with this text, in any case.")
+        str | None,
+        typer.Option(metavar="TEXT", help="Every session with these whole words, in any case."),
     ] = None,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Also match inside longer words and addresses.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
     """Erase a session or a person for good, also from later deliveries."""
     from stdm.home import Home
-    from stdm.lake.forgetting import Erasure, keep_out
-    from stdm.lake.store import Lake
-    from stdm.pipeline import Request
-    from stdm.warehouse import reader
+    from stdm.lake.matching import Phrase
+    from stdm.pipeline.erasure import By, Erasure
 
-    ways: dict[Callable[[Erasure, str], None], str | None] = {
-        Erasure.add_session: session,
-        Erasure.add_participant: participant,
-        Erasure.add_matching: match,
-    }
-    given = [(add, text.strip()) for add, text in ways.items() if text is not None]
-    if len(given) != 1:
-        raise UsageError("Give one of --session, --participant and --match.")
-    ((add, wanted),) = given
-    if match is not None and len(match.strip()) < _SHORTEST_MATCH:
-        raise UsageError(f"--match needs at least {_SHORTEST_MATCH} characters.")
-    place = Home.existing(home)
-    with place.lock(), (lake := Lake.open(place)).connect() as con:
-        # First finish any erasure that was cut off, or that a restored lake has not had.
-        keep_out(con, lake, [])
-        erasure = Erasure(con, lake)
-        add(erasure, wanted)
-        erasure.close_over(lake.all_parts())
-        counts, origins = erasure.row_counts(), erasure.origins()
-        if counts:
-            _show(erasure.sessions(), counts)
-            _confirm(yes)
-        else:
-            if session:
-                _require_whole_id(place, wanted)
-            say("Found nothing to erase." + (" It will be kept out." if session and yes else ""))
-        if counts or yes:
-            erasure.remember()
-            erasure.erase(lake.all_parts())
-        lake.commit()
-        lake.sweep()
-        published = reader.published(place)
-        needs_run = _is_left_downstream(lake, published)
+    ways = {By.SESSION: session, By.PARTICIPANT: participant, By.MATCH: match}
+    given = [(by, text.strip()) for by, text in ways.items() if text is not None]
+    if len(given) != 1 or not given[0][1]:
+        raise UsageError("Give one of --session, --participant and --match, with a value.")
+    if partial and match is None:
+        raise UsageError("--partial goes only with --match.")
+    ((by, text),) = given
+    phrase = Phrase(text, is_partial=partial)
+    shortest = _SHORTEST_UNSPACED_MATCH if phrase.is_unspaced else _SHORTEST_MATCH
+    if by is By.MATCH and len(text) < shortest:
+        raise UsageError(f"--match needs at least {shortest} characters.")
+
+    erasure = Erasure(Home.existing(home), by, phrase)
+    found = erasure.erase_from_lake(lambda found: _ask(found, yes=yes))
+    if found.row_counts:
+        say("Erased those rows from the lake, held deliveries and rows set aside.")
+    elif session and yes:
+        say("It will be kept out.")
     try:
-        if needs_run:
-            execute(place, Request(as_of=published.as_of if published else None, lands=False))
-        if counts:
-            say("Erased from the lake, the warehouse, held deliveries and rows set aside.")
+        erasure.publish(execute)
+    except Exception:
+        say("The erasure is not finished. Fix the failure below, and repeat this command.")
+        raise
+    else:
+        _show_leftovers(erasure, erasure.search(_drop_runs))
     finally:
-        if counts:
-            _list_copies(origins, place.inbox)
+        if found.row_counts:
+            say("stdm cannot reach these copies:")
+            for copy in [*(f"the source file {each}" for each in found.origins), *_ELSEWHERE]:
+                say(f"  {copy}")
 
 
-def _require_whole_id(home: "Home", name: str) -> None:
-    """`stdm session` takes the start of an id, but what is erased for good is not guessed at."""
-    from stdm.troubleshoot.session import naming
-    from stdm.warehouse import reader
-
-    if reader.published(home):
-        with reader.marts(home) as con:
-            meant = [each for each in naming.fitting(con, name) if each != name]
-        if meant:
-            raise UsageError(f"Nothing was erased. Give a session's whole id: {', '.join(meant)}")
-
-
-def _is_left_downstream(lake: "Lake", published: "Build | None") -> bool:
-    """Whether what is built from the lake may still hold someone forgotten."""
-    from stdm import last_run
-
-    revision = lake.manifest.forgotten_revision
-    if published is None:
-        # Iceberg may have rows all the same: from a failed run, or from before a restore.
-        return lake.home.settings.warehouse.is_trino
-    # Iceberg's old files, the report and PostgreSQL follow the warehouse, if a run gets that far.
-    last = last_run.load(lake.home)
-    has_stopped_short = last is None or last.outcome != "published"
-    return published.forgotten_revision != revision or (revision > 0 and has_stopped_short)
-
-
-def _list_copies(origins: list[str], inbox: Path) -> None:
-    say("stdm cannot reach these copies:")
-    files = (f"the source file {origin}" for origin in origins if not origin.startswith("org:"))
-    for copy in [*files, f"any other export of those days, as in {inbox}", *_ELSEWHERE]:
-        say(f"  {copy}")
-
-
-_ELSEWHERE = (
-    "backups of this home, and files exported from it",
-    "alert messages that named the session",
-    "the rows in Salesforce",
-)
-
-
-def _show(sessions: list[str], counts: dict[str, int]) -> None:
-    tables = ", ".join(f"{rows:,} in {name}" for name, rows in counts.items())
-    say(f"Found {count(len(sessions), 'session')}, with rows: {tables}.")
-    for session_id in sessions[:_MOST_LISTED]:
-        say(f"  {session_id}")
-    if len(sessions) > _MOST_LISTED:
-        say(f"  ... and {len(sessions) - _MOST_LISTED:,} more")
-
-
-def _confirm(yes: bool) -> None:
-    if not yes and not (sys.stdin.isatty() and typer.confirm("Erase them for good?", err=True)):
+def _ask(found: "Preview", *, yes: bool) -> bool:
+    if found.row_counts:
+        _show(found)
+    else:
+        say("Found nothing to erase in the lake.")
+    if found.partial_row_count:
+        say(
+            f"Left out: {count(found.partial_session_count, 'session')} "
+            f"({count(found.partial_row_count, 'row')}) where the text is only part of a longer "
+            "word or address. Add --partial to take those too."
+        )
+    if yes or not found.row_counts:
+        return yes
+    if not (sys.stdin.isatty() and typer.confirm("Erase them for good?", err=True)):
         raise UsageError("Nothing was erased. Add --yes to erase them without being asked.")
+    return True
+
+
+def _show(found: "Preview") -> None:
+    tables = ", ".join(f"{rows:,} in {name}" for name, rows in found.row_counts.items())
+    say(f"Found {count(found.session_count, 'session')}, with rows: {tables}.")
+    for each in found.listed:
+        cells = each.day or "no date", each.agent or "unknown agent", each.user or "unknown user"
+        say("  ".join(["", each.session_id, *map(str, cells)]))
+        if each.excerpt:
+            say(f"    {each.excerpt}")
+    if more := found.session_count - len(found.listed):
+        say(f"  ... and {more:,} more")
+    for excerpt in found.loose_excerpts:
+        say(f"    {excerpt}")
+    if found.user_count:
+        users = count(found.user_count, "different user" if found.user_count > 1 else "user")
+        others = f" The user of {count(found.anonymous_count, 'session')} is not known."
+        say(f"That is {users}." + (others if found.anonymous_count else ""))
+    elif found.session_count:
+        say("How many users that is, is not known: the sessions name none.")
+
+
+def _show_leftovers(erasure: "Erasure", leftovers: list["Leftover"]) -> None:
+    home, quoted = erasure.home, f'"{erasure.phrase.text}"'
+    holding = [each for each in leftovers if not each.is_unreadable]
+    unread = [each for each in leftovers if each.is_unreadable]
+    if holding:
+        say(f"Searched {home.root}. {quoted} is still in:")
+    else:
+        say(f"Searched {home.root}: no {'other ' if unread else ''}file holds {quoted}.")
+    for each in holding:
+        say(f"  {each.path}" + (f" ({', '.join(each.inside)})" if each.inside else ""))
+    if unread:
+        say("Could not look inside:")
+    for each in unread:
+        say(f"  {each.path}")
+    paths = [each.path for each in holding]
+    if paths and not erasure.is_agreed:
+        say("Add --yes to clean the files that stdm wrote.")
+    if _any_under(paths, home.dbt):
+        say(
+            "stdm does not edit your dbt files, and each run copies them into the warehouse and "
+            ".cache/. Take it out of them, and repeat this command."
+        )
+    if _any_under(paths, home.inbox):
+        say("stdm does not edit the inbox. Delete those files once their rows are admitted.")
+    if _any_under(paths, home.lake) and erasure.is_agreed:
+        say("In the lake it is in an id, a file's name, or rows that were not chosen.")
+
+
+def _any_under(paths: list[Path], folder: Path) -> bool:
+    return any(path.is_relative_to(folder) for path in paths)
+
+
+def _drop_runs(home: "Home", run_ids: Collection[str]) -> None:
+    from stdm.defs.instance import Instance
+
+    Instance(home).erase_runs(run_ids)

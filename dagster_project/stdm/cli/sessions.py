@@ -38,7 +38,7 @@ def sessions(
     ] = None,
     agent: Annotated[str | None, _option("NAME", "The agent's API name.")] = None,
     participant: Annotated[str | None, _option("ID", "A participant's Salesforce id.")] = None,
-    text: Annotated[str | None, _option("WORDS", "Part of a message, in any case.")] = None,
+    text: Annotated[str | None, _option("WORDS", "Part of any text, in any case.")] = None,
     topic: Annotated[str | None, _option("NAME", "A topic that a turn was in.")] = None,
     action: Annotated[str | None, _option("NAME", "An action that ran.")] = None,
     error: Annotated[str | None, _option("WORDS", "Part of an error or of its pattern.")] = None,
@@ -57,7 +57,7 @@ def sessions(
 
     if since and until and since >= until:
         raise UsageError("--since must be earlier than --until.")
-    if "" in (agent, participant, text, topic, action, error):
+    if "" in (agent, participant, text and text.strip(), topic, action, error):
         raise UsageError("A filter is empty, so every session would match. Give it a value.")
     wanted = search.Search(
         since=since,

@@ -2,7 +2,9 @@
 
 import json
 import shutil
-from contextlib import suppress
+import sqlite3
+from collections.abc import Collection
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,7 +30,7 @@ class Instance:
 
     @property
     def folder(self) -> Path:
-        return self.home.root / ".dagster"
+        return self.home.dagster
 
     @property
     def workspace(self) -> Path:
@@ -60,8 +62,22 @@ class Instance:
         """Dagster has a retention setting for ticks, but none for runs."""
         with self.open() as instance:
             for run in instance.get_runs(dg.RunsFilter(statuses=_OVER))[keep:]:
-                instance.delete_run(run.run_id)
-                # Dagster empties the run's own database, but leaves the file at its full size.
-                for file in (self.folder / "history" / "runs").glob(f"{run.run_id}.db*"):
-                    with suppress(PermissionError):  # On Windows, the UI may have it open.
-                        file.unlink()
+                self._delete(instance, run.run_id)
+
+    def erase_runs(self, run_ids: Collection[str]) -> None:
+        """Delete those that are over, and what SQLite keeps of deleted rows."""
+        with self.open() as instance:
+            for run in instance.get_runs(dg.RunsFilter(statuses=_OVER)):
+                if run.run_id in run_ids:
+                    self._delete(instance, run.run_id)
+        for path in (self.folder / "history" / name for name in ("runs.db", "runs/index.db")):
+            # A busy database stays as it is, and the search that follows an erasure names it.
+            with suppress(sqlite3.OperationalError), closing(sqlite3.connect(path)) as database:
+                database.executescript("vacuum; pragma wal_checkpoint(truncate)")
+
+    def _delete(self, instance: dg.DagsterInstance, run_id: str) -> None:
+        instance.delete_run(run_id)
+        # Dagster empties the run's own database, but leaves the file at its full size.
+        for file in (self.folder / "history" / "runs").glob(f"{run_id}.db*"):
+            with suppress(PermissionError):  # On Windows, the UI may have it open.
+                file.unlink()

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from stdm import duck
-from stdm.catalog import TABLES, Table
+from stdm.catalog import TABLES
 from stdm.lake import merging
-from stdm.lake.manifest import UNDATED, Part
+from stdm.lake.manifest import ASIDE, UNDATED, Part
+from stdm.lake.matching import Phrase
+from stdm.lake.selection import Selection, names_user
 from stdm.lake.store import Lake
 from stdm.troubleshoot.lookup import Record, cell
 
@@ -26,7 +28,7 @@ COLUMNS = (
     "thumbs_down_count",
     "outcome",
 )
-_SHORT_ID_LENGTH = 15
+_NO_DAY = (UNDATED, ASIDE)
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def find(con: duck.Connection, lake: Lake, search: Search, limit: int) -> tuple[
     if search.participant:
         conditions.append(f"session_id in ({_joined_by(lake, search, search.participant)})")
     if search.text:
-        conditions.append(f"session_id in ({_saying(lake, search, search.text)})")
+        conditions.append(f"session_id in ({_holding(con, lake, search, search.text)})")
     con.execute(f"""
         create temp table found as
         select {", ".join(COLUMNS)} from fct_sessions where {" and ".join(conditions) or "true"}""")
@@ -84,43 +86,30 @@ def _on_marts(search: Search) -> Iterator[str]:
         yield _has("fct_errors", " or ".join(in_either))
 
 
-def _joined_by(lake: Lake, search: Search, actor: str) -> str:
-    table, ids = TABLES["participants"], ["actor_id", "individual_id"]
-    rows = merging.latest(
-        table, lake.scan(table, _parts(lake, table, search)), ["session_id", *ids]
-    )
-    # Salesforce writes one id with 15 characters or with 18.
-    wanted = duck.literal(actor[:_SHORT_ID_LENGTH] if len(actor) == _SHORT_ID_LENGTH + 3 else actor)
-    is_actor = " or ".join(
-        f"{wanted} in ({value}, if(len({value}) = {_SHORT_ID_LENGTH + 3}, left({value}, -3), null))"
-        for value in (cell(table, name) for name in ids)
-    )
-    return f"select {cell(table, 'session_id')} from ({rows}) where {is_actor}"
+def _joined_by(lake: Lake, search: Search, user: str) -> str:
+    table, ids = TABLES["participants"], ("actor_id", "individual_id")
+    versions = lake.scan(table, _near(lake.parts(table), search))
+    rows = merging.latest(table, versions, ["session_id", *ids])
+    return f"select {cell(table, 'session_id')} from ({rows}) where {names_user(table, ids, user)}"
 
 
-def _saying(lake: Lake, search: Search, text: str) -> str:
-    table = TABLES["messages"]
-    parts = _parts(lake, table, search)
-    if dropped := [part.day for part in parts if not part.has_text]:
+def _holding(con: duck.Connection, lake: Lake, search: Search, text: str) -> str:
+    """The sessions that `stdm forget --match --partial` would take."""
+    parts = _near(lake.all_parts(), search)
+    if dropped := [part.day for part in parts if not part.has_text and part.day not in _NO_DAY]:
         log.warning("keep_text_days has dropped text up to %s: it was not searched.", max(dropped))
-    names = ["session_id", "interaction_id", "content"]
-    rows = merging.latest(table, lake.scan(table, parts), names)
-    return f"""
-        select coalesce(said.session_id, fct_turns.session_id) from (
-            select
-                {cell(table, "session_id")} as session_id,
-                {cell(table, "interaction_id")} as turn_id
-            from ({rows}) where {_holds("content", text)}
-        ) as said
-        left join fct_turns using (turn_id)"""
+    selection = Selection(con, lake, parts)
+    selection.add_matching(Phrase(text, is_partial=True))
+    selection.add_related()
+    return selection.sessions
 
 
-def _parts(lake: Lake, table: Table, search: Search) -> list[Part]:
+def _near(parts: list[Part], search: Search) -> list[Part]:
     """The period's files and a day's more each way, for sessions that cross its edge."""
     day = timedelta(days=1)
     first = f"{search.since - day:%Y-%m-%d}" if search.since else ""
     last = f"{search.until + day:%Y-%m-%d}" if search.until else UNDATED
-    return [part for part in lake.parts(table) if first <= part.day <= last or part.day == UNDATED]
+    return [part for part in parts if first <= part.day <= last or part.day in _NO_DAY]
 
 
 def _has(fact: str, condition: str) -> str:

@@ -1,0 +1,131 @@
+"""Erasing a person: from the lake, from all that is built from it, and then searching the home.
+
+Each step can be repeated, so asking again finishes an erasure that was cut off.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from stdm import duck, last_run
+from stdm.alerts import erasing
+from stdm.alerts.ledger import Ledger
+from stdm.errors import UsageError
+from stdm.home import Home
+from stdm.lake import forgetting
+from stdm.lake.forgetting import Forgotten
+from stdm.lake.matching import Phrase
+from stdm.lake.selection import Selection
+from stdm.lake.store import Lake
+from stdm.pipeline.erasure import cleaning
+from stdm.pipeline.erasure.leftovers import Leftover, Search
+from stdm.pipeline.erasure.preview import Preview, preview
+from stdm.pipeline.state import Request
+from stdm.troubleshoot.session import naming
+from stdm.warehouse import reader
+from stdm.warehouse.engine import engine_of
+from stdm.warehouse.project import Project
+
+
+class By(Enum):
+    SESSION = auto()
+    PARTICIPANT = auto()
+    MATCH = auto()
+
+
+@dataclass
+class Erasure:
+    """Call `erase_from_lake`, `publish` and `search`, in that order. Each takes the home's lock."""
+
+    home: Home
+    by: By
+    phrase: Phrase
+    is_agreed: bool = False
+    """Without this, it only finishes earlier erasures and looks."""
+    is_run_owed: bool = False
+    has_changed_incidents: bool = False
+
+    def erase_from_lake(self, agrees: Callable[[Preview], bool]) -> Preview:
+        """`agrees` is shown what was found, and may raise to leave everything as it is."""
+        with self.home.lock(), (lake := Lake.open(self.home)).connect() as con:
+            # First finish any erasure that was cut off, or that a restored lake has not had.
+            forgetting.keep_out(con, lake, [])
+            selection = self._select(con, lake)
+            found = preview(selection, self.phrase if self.by is By.MATCH else None)
+            if self.by is By.SESSION and not found.row_counts:
+                self._require_whole_id()
+            self.is_agreed = agrees(found)
+            if self.is_agreed:
+                self._erase(selection)
+            lake.commit()
+            lake.sweep()
+            self.is_run_owed = _is_left_downstream(lake)
+        return found
+
+    def publish(self, execute: Callable[[Home, Request], None]) -> None:
+        """Bring the warehouse, the report and PostgreSQL up to the lake, if they are behind."""
+        if self.is_run_owed:
+            published = reader.published(self.home)
+            execute(self.home, Request(as_of=published.as_of if published else None, lands=False))
+
+    def search(self, drop_runs: cleaning.DropRuns) -> list[Leftover]:
+        """Clean stdm's other files, and give those of the whole home that still hold the phrase."""
+        home = self.home
+        with home.lock(), duck.connect(config=home.bulk_config()) as con:
+            self.phrase.install(con)
+            search = Search(con, home, self.phrase)
+            if self.has_changed_incidents:
+                # A page shortens the names in an incident, so a search could miss them.
+                for page in sorted(home.monthly_reports.glob("*.html")):
+                    cleaning.draw_again(home, page)
+            if self.is_agreed:
+                cleaning.clean(search, drop_runs)
+            return search.under(home.root)
+
+    def _select(self, con: duck.Connection, lake: Lake) -> Selection:
+        selection = Selection(con, lake, lake.all_parts())
+        if self.by is By.SESSION:
+            selection.add_session(self.phrase.text)
+        elif self.by is By.PARTICIPANT:
+            selection.add_participant(self.phrase.text)
+        else:
+            self.phrase.install(con)
+            selection.add_matching(self.phrase)
+        selection.add_related()
+        return selection
+
+    def _erase(self, selection: Selection) -> None:
+        # A new revision makes the next build write a new file. Text needs one even when the lake
+        # has none of it: it may have been in an incident, or in a seed that was since edited.
+        published = reader.published(self.home)
+        is_new = self.by is By.MATCH or selection.holding
+        after = (published.forgotten_revision if published else 0) if is_new else None
+        forgetting.remember(selection, after_revision=after)
+        forgetting.erase(selection)
+        ledger = Ledger.load(self.home)
+        changed = erasing.erase(ledger, self.phrase, Forgotten.load(self.home))
+        self.has_changed_incidents = bool(changed)
+        ledger.save(self.home)
+
+    def _require_whole_id(self) -> None:
+        """`stdm session` takes the start of an id, but what is erased for good is not guessed."""
+        if reader.published(self.home):
+            with reader.marts(self.home) as con:
+                fitting = naming.fitting(con, self.phrase.text)
+            if meant := ", ".join(each for each in fitting if each != self.phrase.text):
+                raise UsageError(f"Nothing was erased. Give a session's whole id: {meant}")
+
+
+def _is_left_downstream(lake: Lake) -> bool:
+    """Whether what is built from the lake may still hold someone forgotten."""
+    home, revision = lake.home, lake.manifest.forgotten_revision
+    if (published := reader.published(home)) is None:
+        # Iceberg or a damaged file may have rows all the same: from a failed run, say.
+        return home.settings.warehouse.is_trino or home.warehouse.exists() or home.report.exists()
+    if published.forgotten_revision != revision:
+        return True
+    # Iceberg's old files, the report and PostgreSQL follow the warehouse, if a run gets that far.
+    last = last_run.load(home)
+    has_stopped_short = last is None or last.outcome != "published"
+    engine = engine_of(Project(home), lake, takes_over=False)
+    return revision > 0 and (has_stopped_short or not engine.holds(published))

@@ -1,0 +1,64 @@
+"""Taking a phrase out of the files that stdm wrote, other than those that each run replaces."""
+
+import logging
+import re
+import shutil
+from collections.abc import Callable, Collection
+from datetime import date
+from pathlib import Path
+
+from stdm.dashboards import report
+from stdm.errors import UsageError
+from stdm.home import Home
+from stdm.lake.matching import Phrase
+from stdm.pipeline.erasure.leftovers import Search
+
+log = logging.getLogger(__name__)
+
+DropRuns = Callable[[Home, Collection[str]], None]
+"""Deletes these runs from Dagster's history."""
+
+_MONTHLY_PAGE = re.compile(r"(?P<month>\d{4}-(?:0[1-9]|1[0-2]))(?:-(?P<agent>.+))?\.html")
+
+
+def clean(search: Search, drop_runs: DropRuns) -> None:
+    """Call it once the warehouse is clean, since pages are drawn from that."""
+    home = search.home
+
+    def holding(folder: Path) -> list[Path]:
+        return [each.path for each in search.under(folder) if not each.is_unreadable]
+
+    for path in holding(home.monthly_reports):
+        draw_again(home, path)
+    for path in holding(home.data_docs):
+        if path.match("delivery-*.html"):
+            path.unlink()
+    # dbt takes a cached folder for complete, so it goes whole.
+    for name in {path.relative_to(home.cache).parts[0] for path in holding(home.cache)}:
+        shutil.rmtree(home.cache / name, ignore_errors=True)
+    for path in holding(home.logs):
+        if re.search(r"\.log(\.\d+)?$", path.name):
+            _drop_lines(path, search.phrase)
+    if found := holding(home.dagster / "history"):
+        drop_runs(home, {path.name.partition(".")[0] for path in found})
+
+
+def draw_again(home: Home, page: Path) -> None:
+    """Replace a monthly page of ours, or delete it if it can no longer be drawn."""
+    if page.parent != home.monthly_reports or not (name := _MONTHLY_PAGE.fullmatch(page.name)):
+        return
+    try:
+        report.write_month(home, date.fromisoformat(f"{name['month']}-01"), name["agent"])
+        log.info("Wrote %s again.", page)
+    except UsageError:
+        page.unlink()
+        log.info("Deleted %s. `stdm report --month` writes such pages.", page)
+
+
+def _drop_lines(path: Path, phrase: Phrase) -> None:
+    """In place, because `stdm up` may be appending to it."""
+    with path.open("r+b") as file:
+        kept = [line for line in file if not phrase.is_in(line.decode(errors="replace"))]
+        file.seek(0)
+        file.writelines(kept)
+        file.truncate()
