@@ -241,3 +241,14 @@ def test_a_home_of_the_first_release_survives_losing_state_after_one_run(home):
     shutil.rmtree(home.state)
     deliver(home, home.inbox / "export")
     assert FORGOTTEN_SESSION not in keys(home, "sessions", "session_id")
+
+
+def test_nothing_is_erased_while_a_lake_file_is_damaged(home, give):
+    give(interactions=[turn("t1", "s1")], steps=[step("a", "t1")])
+    (cut,) = home.lake.glob("steps/*/*.parquet")
+    cut.write_bytes(cut.read_bytes()[:100])
+
+    result = stdm(home, "forget", "--session", "s1", "--yes")
+
+    assert (result.status, cut.name in result.err) == (1, True)
+    assert keys(home, "interactions", "session_id") == ["s1"]

@@ -3,16 +3,20 @@
 Each step can be repeated, so asking again finishes an erasure that was cut off.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from enum import Enum, auto
+
+import duckdb
 
 from stdm import duck, last_run
 from stdm.alerts import erasing
+from stdm.alerts.incident import Incident
 from stdm.alerts.ledger import Ledger
 from stdm.errors import UsageError
 from stdm.home import Home
-from stdm.lake import forgetting
+from stdm.lake import damage, forgetting
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.matching import Phrase
 from stdm.lake.selection import Selection
@@ -43,11 +47,11 @@ class Erasure:
     is_agreed: bool = False
     """Without this, it only finishes earlier erasures and looks."""
     is_run_owed: bool = False
-    has_changed_incidents: bool = False
+    changed_incidents: list[Incident] = field(default_factory=list)
 
     def erase_from_lake(self, agrees: Callable[[Preview], bool]) -> Preview:
         """`agrees` is shown what was found, and may raise to leave everything as it is."""
-        with self.home.lock(), (lake := Lake.open(self.home)).connect() as con:
+        with self.home.lock(), _whole_lake(self.home) as lake, lake.connect() as con:
             # First finish any erasure that was cut off, or that a restored lake has not had.
             forgetting.keep_out(con, lake, [])
             selection = self._select(con, lake)
@@ -74,12 +78,8 @@ class Erasure:
         with home.lock(), duck.connect(config=home.bulk_config()) as con:
             self.phrase.install(con)
             search = Search(con, home, self.phrase)
-            if self.has_changed_incidents:
-                # A page shortens the names in an incident, so a search could miss them.
-                for page in sorted(home.monthly_reports.glob("*.html")):
-                    cleaning.draw_again(home, page)
             if self.is_agreed:
-                cleaning.clean(search, drop_runs)
+                cleaning.clean(search, self.changed_incidents, drop_runs)
             return search.under(home.root)
 
     def _select(self, con: duck.Connection, lake: Lake) -> Selection:
@@ -103,8 +103,7 @@ class Erasure:
         forgetting.remember(selection, after_revision=after)
         forgetting.erase(selection)
         ledger = Ledger.load(self.home)
-        changed = erasing.erase(ledger, self.phrase, Forgotten.load(self.home))
-        self.has_changed_incidents = bool(changed)
+        self.changed_incidents = erasing.erase(ledger, self.phrase, Forgotten.load(self.home))
         ledger.save(self.home)
 
     def _require_whole_id(self) -> None:
@@ -114,6 +113,19 @@ class Erasure:
                 fitting = naming.fitting(con, self.phrase.text)
             if meant := ", ".join(each for each in fitting if each != self.phrase.text):
                 raise UsageError(f"Nothing was erased. Give a session's whole id: {meant}")
+
+
+@contextmanager
+def _whole_lake(home: Home) -> Iterator[Lake]:
+    """A damaged file may hold the person's rows, or the only link to them."""
+    lake = Lake.open(home)
+    damage.check(lake)
+    damage.require_whole(lake)
+    try:
+        yield lake
+    except duckdb.Error:
+        damage.require_readable(home)
+        raise
 
 
 def _is_left_downstream(lake: Lake) -> bool:

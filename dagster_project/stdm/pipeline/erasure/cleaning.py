@@ -4,9 +4,10 @@ import logging
 import re
 import shutil
 from collections.abc import Callable, Collection
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
+from stdm.alerts.incident import Incident
 from stdm.dashboards import report
 from stdm.errors import UsageError
 from stdm.home import Home
@@ -21,15 +22,21 @@ DropRuns = Callable[[Home, Collection[str]], None]
 _MONTHLY_PAGE = re.compile(r"(?P<month>\d{4}-(?:0[1-9]|1[0-2]))(?:-(?P<agent>.+))?\.html")
 
 
-def clean(search: Search, drop_runs: DropRuns) -> None:
+def clean(search: Search, changed: list[Incident], drop_runs: DropRuns) -> None:
     """Call it once the warehouse is clean, since pages are drawn from that."""
     home = search.home
 
     def holding(folder: Path) -> list[Path]:
         return [each.path for each in search.under(folder) if not each.is_unreadable]
 
-    for path in holding(home.monthly_reports):
-        draw_again(home, path)
+    pages = set(holding(home.monthly_reports))
+    if changed:
+        # A page shortens the names in an incident, so the search can miss them. An incident shows
+        # from its own month on, and a day earlier covers every time zone.
+        first = min(incident.first_at for incident in changed) - timedelta(days=1)
+        pages |= {p for p in home.monthly_reports.glob("*.html") if p.name >= f"{first:%Y-%m}"}
+    for page in sorted(pages):
+        _draw_again(home, page)
     for path in holding(home.data_docs):
         if path.match("delivery-*.html"):
             path.unlink()
@@ -43,7 +50,7 @@ def clean(search: Search, drop_runs: DropRuns) -> None:
         drop_runs(home, {path.name.partition(".")[0] for path in found})
 
 
-def draw_again(home: Home, page: Path) -> None:
+def _draw_again(home: Home, page: Path) -> None:
     """Replace a monthly page of ours, or delete it if it can no longer be drawn."""
     if page.parent != home.monthly_reports or not (name := _MONTHLY_PAGE.fullmatch(page.name)):
         return
