@@ -6,6 +6,7 @@ import pytest
 from filelock import FileLock
 
 from stdm.home import Home
+from stdm.lake import inbox
 from tests.support import SAMPLE, deliver, export, run
 
 # A developer's own org, database and alert channels must never hear from a test.
@@ -30,6 +31,11 @@ def once(tmp_path_factory, worker_id):
         return common / name
 
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _no_wait_for_the_inbox(monkeypatch):
+    monkeypatch.setattr(inbox, "QUIET_SECONDS", 0)
 
 
 @pytest.fixture

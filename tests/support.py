@@ -79,9 +79,10 @@ def run(home, *paths, as_of=SAMPLE_NOW):
     return result
 
 
-def deliver(home, *paths, as_of=None):
+def deliver(home, *paths, as_of=None, overwrites=False):
     """Land, guard and admit, without the build. Raises DataRefusedError as a run would."""
-    with Run.begin(Project(Home(home.root)), Request(paths, as_of)) as stages:
+    request = Request(paths, as_of, overwrites=overwrites)
+    with Run.begin(Project(Home(home.root)), request) as stages:
         stages.land()
         judged = stages.guard()
         stages.admit()

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL a
 KILL_POINTS = [
     "stdm.lake.landing._require_whole",  # Files are written that no manifest lists.
     "stdm.quality.expectations.judge",
-    "stdm.lake.admission.retire_replaced",  # Admitted, but not committed.
+    "stdm.lake.holding.release",  # Admitted, but not committed.
     "stdm.warehouse.project.Project.run",
     "stdm.warehouse.build.publish",
     "stdm.lake.upkeep.compact",

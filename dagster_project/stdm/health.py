@@ -11,7 +11,7 @@ from stdm.alerts.ledger import Ledger
 from stdm.catalog import TABLES, Kind
 from stdm.freshness import freshness
 from stdm.home import Home
-from stdm.lake import damage
+from stdm.lake import damage, holding
 from stdm.lake.manifest import ASIDE, Source, Status, Verdict
 from stdm.lake.store import Lake
 from stdm.warehouse import reader
@@ -39,6 +39,7 @@ def survey(home: Home, now: datetime) -> list[Item]:
         *_alerts(home, now),
         *_pull(lake),
         *_tables(lake, now),
+        *_held(lake),
         *_checks(lake),
         *_set_aside(lake),
         *_waiting(home),
@@ -93,11 +94,18 @@ def _tables(lake: Lake, now: datetime) -> Iterator[Item]:
         yield Item("table", table.table.name, state, detail, table.stored_rows, table.newest)
 
 
+def _held(lake: Lake) -> Iterator[Item]:
+    for held in lake.manifest.held:
+        rows = sum(source.rows for source in held.waiting) or None
+        yield Item(
+            "delivery", str(held.number), "held", holding.awaited(held), rows, held.landed_at
+        )
+
+
 def _checks(lake: Lake) -> Iterator[Item]:
     """Why each held delivery is held, and what the last admitted one warned of."""
-    held = [each for each in lake.manifest.open_deliveries if each.status is Status.HELD]
     admitted = next((each for each in lake.deliveries() if each.status is Status.ADMITTED), None)
-    for delivery in [*held, *filter(None, [admitted])]:
+    for delivery in [*lake.manifest.held, *filter(None, [admitted])]:
         for check in delivery.checks:
             if check.verdict in (Verdict.BLOCKED, Verdict.WARNED):
                 detail = f"Delivery {delivery.number}, {check.message}"

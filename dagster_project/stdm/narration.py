@@ -7,7 +7,8 @@ from stdm.alerts.messages import plain
 from stdm.errors import DataRefusedError, StdmError
 from stdm.freshness import Freshness
 from stdm.home import Home
-from stdm.lake.manifest import Delivery, Status, Verdict
+from stdm.lake import holding
+from stdm.lake.manifest import Delivery, Source, Status, Verdict
 from stdm.warehouse import headline, reader
 from stdm.warehouse.build import Draft
 from stdm.wording import count, minute
@@ -25,6 +26,22 @@ def tell_of_landing(landed: list[Delivery]) -> bool:
         rows = count(sum(source.rows for source in read), "row")
         log.info("Landed %s from %s", rows, count(len(read), "file"))
     return bool(read)
+
+
+def tell_of_discarding(gone: list[Source]) -> None:
+    names = dict.fromkeys(source.origin for source in gone)
+    warn("Discarded %s: it was held, and has been taken out of the inbox.", list(names))
+
+
+def tell_of_outdated(sources: list[Source]) -> None:
+    found = [f"{count(s.outdated_rows, 'row')} of {s.name}" for s in sources if s.outdated_rows]
+    warn("Kept the correction of %s, which repeats an earlier version.", found)
+    if found:
+        log.warning("To go back to a file's values, use `stdm run --overwrite PATH`.")
+
+
+def tell_of_held(held: list[Delivery]) -> None:
+    warn("Warning: %s", [holding.awaited(delivery) for delivery in held])
 
 
 def tell_of_publishing(home: Home, draft: Draft) -> None:
@@ -52,9 +69,9 @@ def staleness(tables: list[Freshness]) -> str | None:
     return f"no {names} since {minute(newest)}." if newest else None
 
 
-def blockage(judged: list[Delivery]) -> str | None:
+def blockage(deliveries: list[Delivery]) -> str | None:
     """For an alert. It names only the checks, because their messages can quote the data."""
-    checks = [check for each in judged if each.status is Status.HELD for check in each.checks]
+    checks = [check for each in deliveries if each.status is Status.HELD for check in each.checks]
     names = sorted({plain(check.rule) for check in checks if check.verdict is Verdict.BLOCKED})
     return f"A delivery is held by these checks: {', '.join(names)}." if names else None
 

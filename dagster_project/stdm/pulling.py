@@ -52,10 +52,10 @@ class Pull:
         compare_from = midnight(unsettled - _DAY)
         wanted, deliveries = self._windows(first, now, is_wanted), []
         # Windows that were held together come again together, so that they hold up no others.
-        for held in list(self.lake.manifest.open_deliveries):
+        for held in self.lake.manifest.held:
             origins = {source.origin for source in held.sources}
             again = [window for window in wanted if window.origin in origins]
-            if held.status is Status.HELD and held.pulled and again:
+            if held.pulled and again:
                 deliveries.append(self._deliver(again, held.pulled, now))
                 wanted = [window for window in wanted if window.origin not in origins]
                 compare_from = max(compare_from, min(held.pulled[1], now))

@@ -41,8 +41,14 @@ def test_people_hear_of_each_opening_and_each_recovery_once(home, webhook, mail,
     later = replace(ORG, days=3, end=MORNING + timedelta(days=2))
     sample.write(sample.generate(later), tmp_path / "second")
     run(home, tmp_path / "second", as_of=later.end.isoformat())
+    assert "Resolved: blocked run" not in webhook.titles
+    assert "empty.csv: it is empty" in stdm(home, "status", "--format", "csv").out
+
+    assert stdm(home, "deliveries", "discard", 2).status == 0
+    run(home, as_of=later.end.isoformat())
     subjects = [webhook.titles[0].removeprefix("Alert: "), "blocked run", "failed run"]
-    expected = [f"{news}: {subject}" for news in ("Alert", "Resolved") for subject in subjects]
+    expected = [f"Alert: {subject}" for subject in subjects]
+    expected += [f"Resolved: {subjects[at]}" for at in (0, 2, 1)]
     assert webhook.titles == mail.titles == expected
     assert query(home, "select status from fct_incidents") == [{"status": "resolved"}] * 3
     replayed = stdm(home, "alerts", "backtest", "--format", "json").json()

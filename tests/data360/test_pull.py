@@ -157,3 +157,10 @@ def test_a_held_day_holds_up_no_later_one(home, org):
         pull_once(home)
     assert lake_rows(home, "interactions", "interaction_id") == [{"interaction_id": "t0"}]
     assert len(Lake.open(home).manifest.open_deliveries) == 1
+
+
+def test_a_pull_wins_with_a_value_that_was_seen_before(home, org):
+    for topic in ("Orders", "Returns", "Orders"):
+        org.load({"interactions": [turn("t", "s", topic=topic)]})
+        pull_once(home)
+        assert lake_rows(home, "interactions", "topic") == [{"topic": topic}]

@@ -1,4 +1,5 @@
 import shutil
+import sys
 import time
 from datetime import timedelta
 from unittest import mock
@@ -103,6 +104,26 @@ def test_a_held_file_gets_no_run_until_it_changes(home, target, ticks):
         deliver(home)
     assert not any(ticks(sensor, 3))
     held.write_bytes(b"PAR1 cut a little later")
+    assert [len(requests) for requests in ticks(sensor, 3)] == [0, 1, 0]
+
+
+def test_taking_a_held_file_out_gets_one_run(home, target, ticks):
+    sensor = inbox.sensor(target)
+    held = home.inbox / "steps.csv"
+    held.touch()
+    with pytest.raises(DataRefusedError):
+        deliver(home)
+    held.unlink()
+    assert [len(requests) for requests in ticks(sensor, 3)] == [0, 1, 0]
+    deliver(home)
+    assert not any(ticks(sensor, 3))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells which files are open")
+def test_a_paused_upload_gets_its_run_once_it_is_closed(home, target, ticks):
+    sensor = inbox.sensor(target)
+    with (home.inbox / "steps.csv").open("w"):
+        assert not any(ticks(sensor, 3))
     assert [len(requests) for requests in ticks(sensor, 3)] == [0, 1, 0]
 
 

@@ -37,7 +37,7 @@ def test_only_new_or_changed_rows_are_stored(home, give):
 
 @pytest.mark.parametrize("change", [{"topic": "Returns"}, {"started_at": END - timedelta(days=9)}])
 def test_of_conflicting_values_the_last_landed_wins(home, give, change):
-    for cells in ({}, change, {}):
+    for cells in (change, {}):
         give(interactions=[turn("a", "s", **cells)])
     assert lake_rows(home, "interactions", "topic", "started_at") == [
         {"topic": "Orders", "started_at": END.replace(tzinfo=None)}

@@ -80,7 +80,7 @@ def test_pulled_days_are_judged_as_one_table(home, tmp_path):
         export(tmp_path / "days" / str(day), {"interactions": rows})
     with home.lock():
         lake = Lake.open(home)
-        delivery = intake.land_paths(lake, [tmp_path / "days"], END)
+        (delivery,) = intake.land_paths(lake, [tmp_path / "days"], END)
         for source in delivery.sources:
             source.day = min(part.day for part in source.parts)
         with lake.connect() as con:

@@ -43,7 +43,7 @@ def land(tmp_path_factory):
         with home.lock(), duck.connect() as con:
             home.settings_file.write_text(f"[input]\n{settings}", encoding="utf-8")
             lake = Lake.open(home)
-            delivery = intake.land_paths(lake, [folder], datetime.now(UTC))
+            (delivery,) = intake.land_paths(lake, [folder], datetime.now(UTC))
             return {
                 source.name[len(str(folder)) + 1 :].replace("\\", "/"): Landed(
                     source, _rows(con, lake, source)
@@ -64,6 +64,6 @@ def land_one(land):
 
 
 def _rows(con, lake, source):
-    if not source.parts:
+    if source.refusal or not source.parts:
         return []
     return duck.records(con, f"from {lake.scan(TABLES[source.table], source.parts)} order by _row")

@@ -15,14 +15,14 @@ def steps(home):
     return [tuple(row.values()) for row in lake_rows(home, "steps", "step_name", "error")]
 
 
-def test_rewritten_trace_replaces_its_turn_each_time(home, tmp_path):
+def test_rewritten_trace_replaces_its_turn_and_the_old_one_is_a_repeat(home, tmp_path):
     seen = []
-    for version in (LONG, SHORT, LONG):
-        deliver(home, save(tmp_path / "turn.json", version))
+    for version, overwrites in ((LONG, False), (SHORT, False), (LONG, False), (LONG, True)):
+        deliver(home, save(tmp_path / "turn.json", version), overwrites=overwrites)
         seen.append(steps(home))
 
-    long = [("Find_Bike", "Down"), ("Quote", None)]
-    assert seen == [long, [("Find_Bike", None)], long]
+    long, short = [("Find_Bike", "Down"), ("Quote", None)], [("Find_Bike", None)]
+    assert seen == [long, short, short, long]
 
 
 def test_later_copy_in_one_delivery_wins_and_the_agent_is_kept(home, tmp_path):

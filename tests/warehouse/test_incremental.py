@@ -3,11 +3,13 @@ from datetime import timedelta
 
 import pytest
 
+from stdm.errors import DataRefusedError
 from stdm.home import Home
 from stdm.lake.store import Lake
+from stdm.sample import NOT_SET
 from stdm.warehouse import passes, project, reader
 from tests.dealing import END, deal, small_org
-from tests.support import SAMPLE_NOW, export, marts, query, run, stdm
+from tests.support import SAMPLE_NOW, deliver, export, marts, query, run, stdm
 
 
 def test_deliveries_in_any_order_and_under_any_names_end_in_the_marts_of_one_clean_build(tmp_path):
@@ -17,8 +19,18 @@ def test_deliveries_in_any_order_and_under_any_names_end_in_the_marts_of_one_cle
         each.create()
         each.settings_file.write_text('time_zone = "Asia/Kolkata"')
     run(clean, export(tmp_path / "all", org), as_of=END)
-    for days_before, folder in zip((3, 1, 0), deal(org, tmp_path, seed=11, count=3), strict=True):
-        run(dealt, folder, as_of=END - timedelta(days=days_before))
+    keyed = [row for row in org["interactions"] if row["interaction_id"] not in (None, NOT_SET)]
+    wrong = [row | {"topic": "Wrong"} for row in keyed[::9] if row["topic"] not in (None, NOT_SET)]
+    outdated = export(tmp_path / "outdated", {"interactions": wrong})
+    deliver(dealt, outdated)
+    with pytest.raises(DataRefusedError):
+        deliver(dealt, export(tmp_path / "broken", {"steps": org["steps"]}, without=["error"]))
+    *early, last = deal(org, tmp_path, seed=11, count=3)
+    for days_before, folder in zip((3, 1), early, strict=True):
+        assert "still held" in run(dealt, folder, as_of=END - timedelta(days=days_before)).err
+    deliver(dealt, last, as_of=END)
+    assert f"Kept the correction of {len(wrong)} rows" in run(dealt, outdated, as_of=END).err
+    assert not Lake.open(dealt).manifest.held
     assert len(marts(clean)["fct_sessions"]) == len(org["sessions"])
     assert len(marts(clean)["fct_llm_calls"]) == len(org["requests"])
     assert marts(dealt) == marts(clean)

@@ -100,9 +100,7 @@ def discard(number: Number, home: HomeOption = DEFAULT_HOME) -> None:
 
 
 def _held(lake: "Lake", number: int) -> "Delivery":
-    from stdm.lake.manifest import Status
-
-    for delivery in lake.manifest.open_deliveries:
-        if delivery.number == number and delivery.status is Status.HELD:
+    for delivery in lake.manifest.held:
+        if delivery.number == number:
             return delivery
     raise UsageError(f"Delivery {number} is not held. `stdm deliveries` lists those that are.")

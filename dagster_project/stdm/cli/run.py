@@ -19,6 +19,12 @@ def run(
         list[Path] | None,
         typer.Argument(help="Export files or folders. With none, the inbox and the org."),
     ] = None,
+    overwrite: Annotated[
+        bool,
+        typer.Option(
+            "--overwrite", help="Go back to these files' values, even if since corrected."
+        ),
+    ] = False,
     as_of: AsOfOption = None,
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
@@ -28,7 +34,9 @@ def run(
     from stdm.sources.files.finding import require_existing
 
     require_existing(paths or [])
-    execute(Home.at(home), Request(tuple(paths or []), as_of))
+    if overwrite and not paths:
+        raise UsageError("--overwrite needs the files to go back to: `stdm run --overwrite PATH`.")
+    execute(Home.at(home), Request(tuple(paths or []), as_of, overwrites=overwrite))
 
 
 def backfill(

@@ -1,4 +1,4 @@
-"""The sensor that runs the job once new files have stopped changing."""
+"""The sensor that runs the job once new files have stopped changing, or a held one has gone."""
 
 import dagster as dg
 import msgspec
@@ -6,13 +6,13 @@ import msgspec
 from stdm.defs.triggers import Target, Trigger
 from stdm.home import Home
 from stdm.lake import inbox
-from stdm.lake.manifest import Status
 from stdm.lake.store import Lake
 from stdm.wording import count
 
 TICK_SECONDS = 30
 
 Stamps = dict[str, str]
+_OPEN, _REMOVED = "open", "removed"
 
 
 class _Cursor(msgspec.Struct):
@@ -40,7 +40,7 @@ def sensor(target: Target) -> dg.SensorDefinition:
         requests, reason = [], None
         if waiting == asked:
             reason = "Nothing new in the inbox."
-        elif waiting != before.seen:
+        elif waiting != before.seen or _OPEN in waiting.values():
             reason = f"Waiting for {count(len(waiting) - len(asked), 'file')} to stop changing."
         else:
             requests, asked = [target.request(Trigger.INBOX)], waiting
@@ -51,13 +51,18 @@ def sensor(target: Target) -> dg.SensorDefinition:
 
 
 def _waiting(home: Home) -> Stamps:
-    """A held file stays new to the lake, but is worth a run only once it changes."""
+    """A held file stays new to the lake, but is worth a run only once it changes or is removed."""
     lake = Lake.open(home)
     held = {
         (source.origin, source.stamp.rpartition(":")[0])
-        for delivery in lake.manifest.open_deliveries
-        if delivery.status is Status.HELD
+        for delivery in lake.manifest.held
         for source in delivery.sources
+        if source.is_current
     }
-    new = {(file.name, inbox.stamp(file.path)) for file in inbox.new_files(lake)}
-    return dict(new - held)
+    files = inbox.new_files(lake)
+    new = {(file.name, inbox.stamp(file.path)) for file in files}
+    return (
+        dict(new - held)
+        | {file.name: _OPEN for file in inbox.being_written(files)}
+        | {source.origin: _REMOVED for source in inbox.taken_out(lake)}
+    )

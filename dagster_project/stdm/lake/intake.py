@@ -11,8 +11,8 @@ import duckdb
 
 from stdm import duck
 from stdm.catalog.recognise import table_named
-from stdm.lake import inbox, landing, trace_landing
-from stdm.lake.manifest import Delivery, Source, Status
+from stdm.lake import inbox, landing, refusals, trace_landing
+from stdm.lake.manifest import Delivery, Source
 from stdm.lake.store import Lake
 from stdm.sources import files
 from stdm.sources.extract import MAX_ROW_BYTES, NotOursError, UnreadableError
@@ -24,24 +24,43 @@ from stdm.sources.traces.spool import Spool
 _FAULTS_OF_A_FILE = (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.Error)
 
 
-def land_paths(lake: Lake, paths: Sequence[Path], now: datetime) -> Delivery:
-    found = finding.find(paths, leave_out=lake.home.own_paths)
-    return _land(lake, [InputFile.at(path, str(path)) for path in found], now)
+def land_paths(
+    lake: Lake, paths: Sequence[Path], now: datetime, *, overwrites: bool = False
+) -> list[Delivery]:
+    found = [InputFile.at(p, str(p)) for p in finding.find(paths, leave_out=lake.home.own_paths)]
+    left = set(inbox.unfinished(lake.home, found))
+    deliveries = _land_whole(lake, [file for file in found if file not in left], now)
+    for delivery in deliveries:
+        delivery.overwrites = overwrites
+    return deliveries
 
 
 def land_inbox(lake: Lake, now: datetime) -> list[Delivery]:
     """Files that were held together come again together, so that they hold up no others."""
     waiting = {file.name: file for file in inbox.new_files(lake)}
-    groups = []
-    for held in lake.manifest.open_deliveries:
-        origins = dict.fromkeys(source.origin for source in held.sources)
-        if held.status is Status.HELD:
-            groups.append([waiting.pop(origin) for origin in origins if origin in waiting])
-    groups.append(list(waiting.values()))
-    return [_land(lake, group, now) for group in groups if group]
+    left = set(inbox.unfinished(lake.home, list(waiting.values())))
+    groups: list[list[InputFile]] = []
+    for held in reversed(lake.manifest.held):
+        origins = dict.fromkeys(s.origin for s in held.sources if s.is_current)
+        group = [waiting.pop(origin) for origin in origins if origin in waiting]
+        if left.isdisjoint(group):
+            groups.insert(0, group)
+    groups.append([file for file in waiting.values() if file not in left])
+    return [delivery for group in groups if group for delivery in _land_whole(lake, group, now)]
 
 
-def _land(lake: Lake, given: list[InputFile], now: datetime) -> Delivery:
+def _land_whole(lake: Lake, given: list[InputFile], now: datetime) -> list[Delivery]:
+    """No delivery, if an inbox file changed while it was read."""
+    before = inbox.stamps(lake.home, given)
+    sources = _land(lake, given)
+    if growing := inbox.changed_since(before):
+        inbox.tell_of_leaving(growing, len(given) - len(growing))
+        return []
+    return [lake.open_delivery(sources, now)]
+
+
+def _land(lake: Lake, given: list[InputFile]) -> list[Source]:
+    _note_settings(lake)
     # Numbering rows keeps DuckDB to one thread a file, so files are read side by side.
     workers = lake.home.bulk_config()["threads"]
     with (
@@ -66,21 +85,32 @@ def _land(lake: Lake, given: list[InputFile], now: datetime) -> Delivery:
         jobs, traced = [], []
         with Spool(scratch) as spool:
             for file, source in members:
+                if source.refusal or source.skipped:
+                    continue
                 with _noting_failure(source):
-                    if file and spool.add(file):
+                    if spool.add(file):
                         traced.append(source)
-                    elif file:
+                    else:
                         jobs.append((file, source))
         tables = trace_landing.land(con, lake, spool, traced)
         jobs.sort(key=lambda job: -job[0].path.stat().st_size)
         list(pool.map(lambda job: _land_file(con, lake, job[0], job[1], scratch), jobs))
-    return lake.open_delivery([*(source for _, source in members), *tables], now)
+        packed = {_origin(file, inbox_path): file.path for file in archives}
+        refusals.note_evidence(con, lake, members, packed, scratch)
+    return [*(source for _, source in members), *tables]
+
+
+def _note_settings(lake: Lake) -> None:
+    manifest, settings = lake.manifest, lake.home.settings.input
+    if manifest.input_settings not in (None, settings):
+        manifest.input_changed_after = manifest.source_count
+    manifest.input_settings = settings
 
 
 def _number(lake: Lake, sources: list[Source]) -> None:
     """A held or lost file that comes again unchanged keeps its place before later corrections."""
     held = (source for delivery in lake.manifest.open_deliveries for source in delivery.sources)
-    earlier = [source for source in held if source.origin.startswith("inbox/")]
+    earlier = [source for source in held if source.is_in_inbox]
     if lake.manifest.losses:
         earlier += (source for delivery in lake.deliveries() for source in delivery.sources)
     numbers = {(s.origin, s.name, s.stamp): s.number for s in earlier}
@@ -88,19 +118,19 @@ def _number(lake: Lake, sources: list[Source]) -> None:
         s.number = numbers.get((s.origin, s.name, s.stamp)) or lake.new_source_number()
 
 
-def _unpack(
-    file: InputFile, inbox_path: str, scratch: Path
-) -> list[tuple[InputFile | None, Source]]:
+def _origin(file: InputFile, inbox_path: str) -> str:
     origin = file.path.absolute().as_posix().encode(errors="replace").decode()
-    if origin.startswith(f"{inbox_path}/"):
-        whole = Source(file.name, f"inbox{origin[len(inbox_path) :]}", inbox.seal(file.path))
-    else:
-        whole = Source(file.name, origin, inbox.stamp(file.path))
+    return f"inbox{origin[len(inbox_path) :]}" if origin.startswith(f"{inbox_path}/") else origin
+
+
+def _unpack(file: InputFile, inbox_path: str, scratch: Path) -> list[tuple[InputFile, Source]]:
+    whole = Source(file.name, _origin(file, inbox_path))
+    whole.stamp = inbox.seal(file.path) if whole.is_in_inbox else inbox.stamp(file.path)
     with _noting_failure(whole):
         if members := unpacking.unpack(file, scratch):
             return [(member, Source(member.name, whole.origin, whole.stamp)) for member in members]
         raise NotOursError("nothing in it")
-    return [(None, whole)]
+    return [(file, whole)]
 
 
 def _land_file(

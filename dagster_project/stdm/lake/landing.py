@@ -40,17 +40,19 @@ def land(con: duck.Connection, lake: Lake, extract: Extract, source: Source) -> 
         land(con, lake, extract.tidy(), source)
         return
 
-    # Nearly every file is read once. The rows of that reading show when one needs a second.
-    settled = settling.settle(con, lake, table, parts, reading)
-    if settled != reading:
-        parts = lake.write(con, table, parsing.landing_query(extract, settled, source.number))
+    try:
+        # Nearly every file is read once. The rows of that reading show when one needs a second.
+        settled = settling.settle(con, lake, table, parts, reading)
+        if settled != reading:
+            parts = lake.write(con, table, parsing.landing_query(extract, settled, source.number))
 
-    source.rows = sum(part.rows for part in parts)
-    source.newest = max((part.newest for part in parts if part.newest), default=None)
-    source.set_aside = sum(part.rows for part in parts if part.day == ASIDE)
-    source.cut_cells = extract.cut_cells
-    _require_whole(con, lake, extract, parts, source)
-    source.parts = _with_keys(con, lake, table, parts)
+        source.rows = sum(part.rows for part in parts)
+        source.newest = max((part.newest for part in parts if part.newest), default=None)
+        source.set_aside = sum(part.rows for part in parts if part.day == ASIDE)
+        _require_whole(con, lake, extract, parts, source)
+    finally:
+        # A refused file keeps its rows too, to tell when they have come again.
+        source.parts = _with_keys(con, lake, table, parts)
 
 
 def _require_distinct_headers(extract: Extract) -> None:

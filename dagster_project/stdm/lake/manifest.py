@@ -2,10 +2,12 @@
 
 from datetime import date, datetime
 from enum import StrEnum
+from pathlib import PurePath
 
 from msgspec import Struct
 
 from stdm.catalog import Layer
+from stdm.settings import Input
 from stdm.stored import Document
 
 UNDATED = "undated"
@@ -45,6 +47,15 @@ class Loss(Struct, frozen=True):
     after_delivery: int
 
 
+class Status(StrEnum):
+    PENDING = "pending"
+    PASSED = "passed"
+    HELD = "held"
+    ADMITTED = "admitted"
+    REPLACED = "replaced"
+    DISCARDED = "discarded"
+
+
 class Source(Struct, omit_defaults=True):
     """One file, or one pulled window, of a delivery."""
 
@@ -65,12 +76,38 @@ class Source(Struct, omit_defaults=True):
     rows: int = 0
     newest: datetime | None = None
     new_rows: int = 0
+    outdated_rows: int = 0
+    """Rows left out because they repeat a version that was since corrected."""
     set_aside: int = 0
     cut_cells: int = 0
     refusal: str | None = None
     skipped: str | None = None
     parts: list[Part] = []
-    """Its pending files. Admission moves them to the manifest's own list."""
+    """Its pending files. Admission moves them to the manifest's own list. Those of a refused
+    source are never admitted: they hold what could be read, to know its rows by."""
+    days: list[str] = []
+    """For a refused file with no readable row, the days of the export that it came in."""
+    beginning: str = ""
+    """For the same, its size and checksum: a file that was cut is the start of the whole one."""
+    continues: list[str] = []
+    """The `beginning` of each held file that this one starts with."""
+    outcome: Status | None = None
+    """Replaced or discarded, while its delivery is held for other sources."""
+    is_overwritten: bool = False
+    """Another export was admitted under its name, so the file on disk is no longer this one."""
+
+    @property
+    def is_current(self) -> bool:
+        """Whether its origin still stands for it."""
+        return not (self.outcome or self.is_overwritten)
+
+    @property
+    def is_in_inbox(self) -> bool:
+        return self.origin.startswith("inbox/")
+
+    @property
+    def is_given_by_path(self) -> bool:
+        return PurePath(self.origin).is_absolute()
 
 
 class Verdict(StrEnum):
@@ -92,15 +129,6 @@ class Check(Struct, frozen=True, omit_defaults=True):
     message: str = ""
 
 
-class Status(StrEnum):
-    PENDING = "pending"
-    PASSED = "passed"
-    HELD = "held"
-    ADMITTED = "admitted"
-    REPLACED = "replaced"
-    DISCARDED = "discarded"
-
-
 class Delivery(Document, kw_only=True):
     """What one run brought. It is admitted whole or held whole."""
 
@@ -113,6 +141,13 @@ class Delivery(Document, kw_only=True):
     """For a pull, the period to compare with the org's DLOs."""
     rows_processed: int = 0
     """What the org counted, and bills, for the pull's queries."""
+    overwrites: bool = False
+    """Its rows win even where they repeat a version that was since corrected."""
+
+    @property
+    def waiting(self) -> list[Source]:
+        """The sources that a held delivery is still held for."""
+        return [source for source in self.sources if not source.skipped and not source.outcome]
 
     @property
     def parts(self) -> list[Part]:
@@ -134,7 +169,17 @@ class Manifest(Document, kw_only=True):
     delivery_count: int = 0
     source_count: int = 0
     """Numbers each landed file. Of two conflicting values, the higher number's wins."""
+    input_settings: Input | None = None
+    """The `[input]` settings that files were last read under."""
+    input_changed_after: int = 0
+    """The number of the last source that was read under other ones."""
+    rewritten_traces: list[str] = []
+    """A digest of each trace that another of its turn replaced. Its rows are no longer stored."""
     forgotten_revision: int = 0
     """The revision of the forgotten ids that the files are free of."""
     inbox: dict[str, str] = {}
     """The stamp of each inbox file and pulled window that needs no second look, by origin."""
+
+    @property
+    def held(self) -> list[Delivery]:
+        return [each for each in self.open_deliveries if each.status is Status.HELD]

@@ -1,7 +1,10 @@
 """One row from the versions of it that have landed: each cell is the last that was not empty."""
 
+import re
+
 from stdm import duck
-from stdm.catalog import Table
+from stdm.catalog import Column, Kind, Table
+from stdm.catalog.tracing import PROVENANCE
 from stdm.lake import extraction, schema
 
 
@@ -41,3 +44,42 @@ def latest(table: Table, versions: str, names: list[str]) -> str:
         select {columns} from ({singles(table, versions, repeated)})
         union all
         {merged(table, f"({repeats(table, versions, repeated)})", names)}"""
+
+
+def compared(table: Table) -> list[Column]:
+    """The columns in which two versions of a row can disagree."""
+    return [column for column in table.columns[1:] if column not in PROVENANCE]
+
+
+def comparable(table: Table, columns: list[Column]) -> str:
+    """A select list for `is_same` to compare, in which an empty cell is NULL."""
+    cells = []
+    for column in columns:
+        value = schema.clean(column)
+        if column.kind is Kind.TEXT:
+            signs = ", ".join(_signs(table, column))
+            value = f"""if({schema.is_filled(column)},
+                {{text: md5_number({value}), signs: hash({signs})}}, null)"""
+        cells.append(f"{value} as {duck.identifier(column.name)}")
+    return "".join(f", {cell}" for cell in cells)
+
+
+def is_same(column: Column, one: str, other: str) -> str:
+    """Whether two `comparable` rows agree in a column. NULL if either has no value there."""
+    a, b = (f"{row}.{duck.identifier(column.name)}" for row in (one, other))
+    if column.kind is Kind.TEXT:
+        return f"coalesce({a}.text = {b}.text, {a}.signs = {b}.signs)"
+    return f"({a} = {b})"
+
+
+def _signs(table: Table, column: Column) -> list[str]:
+    """What is left of a text once it is dropped: its size, and the verdicts read from it.
+
+    Errors' wording and promoted variables are left out: they change with releases and settings.
+    """
+    return [
+        derived.name
+        for derived in extraction.derived(table)
+        if derived.text_column == column.name
+        and (derived.name.endswith("_bytes") or not re.search("error|promoted", derived.name))
+    ]

@@ -1,7 +1,8 @@
 """Removing the rows of traces that a delivery supersedes, before it is admitted.
 
 An export adds to what is known, but a trace is its whole turn: a rewritten one takes the place of
-the old. And where the org's own rows tell of the same turn or session, the trace's give way.
+the old, which is a repeat if it comes again. And where the org's own rows tell of the same turn or
+session, the trace's give way.
 """
 
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from stdm import duck
-from stdm.catalog import TABLES, Table
+from stdm.catalog import TABLES, Kind, Table
 from stdm.lake import schema
 from stdm.lake.manifest import ASIDE, Delivery, Part
 from stdm.lake.store import Lake
@@ -30,6 +31,8 @@ class _Superseding:
 
     def run(self) -> None:
         turns = TABLES["interactions"]
+        if any(part.is_traced for part in self.delivery.parts):
+            self._drop_outdated()
         self.con.execute(f"""
             create or replace temp table arriving_turns as
             select interaction_id, session_id from {self.lake.scan(turns, self._arriving(turns))}
@@ -39,6 +42,50 @@ class _Superseding:
         for name in MARKED_COLUMN:
             self._clear(TABLES[name], has_traces)
         self._touch_bereft()
+
+    def _drop_outdated(self) -> None:
+        """Leave out the arriving traces that were since rewritten, and note those rewritten now."""
+        manifest = self.lake.manifest
+        arriving, stored = map(self._digests, (self.delivery.parts, manifest.parts))
+        known = set() if self.delivery.overwrites else set(manifest.rewritten_traces)
+        changed = {turn for turn, digest in arriving.items() if stored.get(turn, digest) != digest}
+        outdated = {turn for turn in changed if arriving[turn] in known}
+        rewritten = {stored[turn] for turn in changed - outdated}
+        manifest.rewritten_traces = sorted(rewritten.union(manifest.rewritten_traces))
+        if not outdated:
+            return
+        turns, ids = TABLES["interactions"], duck.text_list(outdated)
+        sessions = duck.values(
+            self.con,
+            f"""select session_id from {self.lake.scan(turns, self._arriving(turns))}
+            group by session_id having bool_and(interaction_id in {ids})""",
+        )
+        for source in self.delivery.sources:
+            for part in [part for part in source.parts if part.is_traced]:
+                table = TABLES[part.table]
+                is_outdated = f"{_turn(table)} in {ids}"
+                if table.name in OF_THE_SESSION:
+                    is_outdated = f"session_id in {duck.text_list(sessions)}"
+                rest = f"from {self.lake.scan(table, [part])} where ({is_outdated}) is not true"
+                kept = self.lake.rewrite(self.con, [part], rest)
+                if table is turns:
+                    source.outdated_rows += part.rows - sum(each.rows for each in kept)
+                self.lake.swap([part], kept)
+
+    def _digests(self, parts: list[Part]) -> dict[str, str]:
+        """Each traced turn's digest. It reads no text, so it is the same once that is dropped."""
+        lines = []
+        for table in map(TABLES.__getitem__, ("interactions", "messages", "steps")):
+            cells = [duck.identifier(c.name) for c in table.of_kind(Kind.LABEL, Kind.TIME)]
+            cells += (f"{column.name}_bytes" for column in table.of_kind(Kind.TEXT))
+            rows = self.lake.scan(
+                table, [p for p in parts if p.is_traced and p.table == table.name]
+            )
+            line = f"concat_ws('|', {table.key}, {', '.join(cells)})"
+            lines.append(f"select interaction_id, {line} as line from {rows}")
+        query = f"""select interaction_id, md5(string_agg(line, chr(10) order by line))
+            from ({" union ".join(lines)}) group by interaction_id"""
+        return dict(self.con.execute(query).fetchall())
 
     def _arriving(self, table: Table) -> list[Part]:
         return [p for p in self.delivery.parts if p.table == table.name and p.day != ASIDE]

@@ -11,7 +11,7 @@ from stdm.alerts.incident import Trouble
 from stdm.alerts.watch import Watch
 from stdm.dashboards import report
 from stdm.freshness import freshness
-from stdm.lake import admission, damage, forgetting, intake, pulling, upkeep
+from stdm.lake import admission, damage, forgetting, holding, intake, pulling, upkeep
 from stdm.lake.manifest import Delivery, Status, Verdict
 from stdm.pipeline.state import State
 from stdm.publishing import postgres
@@ -60,8 +60,11 @@ class Run(State):
             self.lake.sweep()
             self.landed = []
             if self.request.paths:
-                self.landed = [intake.land_paths(self.lake, self.request.paths, self.now)]
+                self.landed = intake.land_paths(
+                    self.lake, self.request.paths, self.now, overwrites=self.request.overwrites
+                )
             elif self.request.lands:
+                narration.tell_of_discarding(holding.discard_taken_out(self.lake))
                 self.landed = intake.land_inbox(self.lake, self.now)
             pending = [part for each in self._open(Status.PENDING) for part in each.parts]
             with self.lake.connect() as con:
@@ -88,19 +91,21 @@ class Run(State):
 
     def admit(self) -> list[Delivery]:
         with self.stage("admitting rows"), self.lake.connect() as con:
-            passed = self._open(Status.PASSED)
+            passed, arrived = self._open(Status.PASSED), holding.arrivals(self.lake)
             for delivery in passed:
                 admission.admit(con, self.lake, delivery)
             damage.close_repaired(con, self.lake)
-            replaced = admission.retire_replaced(con, self.lake, self.judged)
+            replaced = holding.release(con, self.lake, arrived)
             self.lake.commit()
             self.lake.sweep()
+            narration.tell_of_held([d for d in self.lake.manifest.held if d not in self.judged])
             sources = [source for each in passed for source in each.sources if not source.skipped]
             if sources:
                 new_rows = sum(source.new_rows for source in sources)
                 is_clean = not any(each.messages(Verdict.BLOCKED) for each in passed)
                 why = "Checks passed" if is_clean else "Accepted despite its checks"
                 log.info("%s: admitted %s", why, count(new_rows, "new or changed row"))
+                narration.tell_of_outdated(sources)
             elif self.request.paths or not replaced:
                 # A refusal that merely comes again must not stop idle sessions from ending.
                 narration.raise_if_refused(self.home, self.judged)
@@ -173,7 +178,8 @@ class Run(State):
             return delivered
 
     def _find_incidents(self, con: duck.Connection) -> None:
-        troubles = {Trouble.FAILED_RUN: None, Trouble.BLOCKED_RUN: narration.blockage(self.judged)}
+        blockage = narration.blockage(self.lake.manifest.held)
+        troubles = {Trouble.FAILED_RUN: None, Trouble.BLOCKED_RUN: blockage}
         is_backfill = self.request.days is not None
         stale = narration.staleness(freshness(self.lake, self.now))
         # Old days are what a backfill asks for.

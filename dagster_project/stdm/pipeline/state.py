@@ -33,6 +33,8 @@ class Request:
     pulls: bool = True
     days: tuple[date, date] | None = None
     """The first and last day of a backfill."""
+    overwrites: bool = False
+    """The paths' rows win even where they repeat a version that was since corrected."""
     rebuilds: bool = False
     takes_over: bool = False
     """Replace what is published in PostgreSQL or Iceberg, even if this home is behind it."""

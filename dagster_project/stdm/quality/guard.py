@@ -27,7 +27,7 @@ def guard(
     alone = lake.open_delivery(
         [s for s in delivery.sources if s.table in broken], delivery.landed_at
     )
-    alone.status = Status.HELD
+    alone.status, alone.overwrites = Status.HELD, delivery.overwrites
     alone.checks = [c for c in delivery.checks if c.table in broken]
     delivery.sources = [source for source in delivery.sources if source.table not in broken]
     delivery.checks = [c for c in delivery.checks if c.table not in broken]

@@ -26,16 +26,16 @@ def read(_: duck.Connection, file: InputFile, scratch: Path) -> Extract:
     def tidy() -> Extract:
         copy = scratch / uuid.uuid4().hex
         write(copy, _rows(path, head))
-        query = _query(copy, head, ",", is_checked=True)
+        rows = query(copy, head, ",", is_checked=True)
         return Extract(
-            head.match, head.names, query, may_be_cut=may_be_cut, cut_cells=file.cut_cells
+            head.match, head.names, rows, may_be_cut=may_be_cut, cut_cells=file.cut_cells
         )
 
     if head.is_padded:
         return tidy()
-    query = _query(path, head, head.delimiter, is_checked=False)
+    rows = query(path, head, head.delimiter, is_checked=False)
     return Extract(
-        head.match, head.names, query, may_be_cut=may_be_cut, cut_cells=file.cut_cells, tidy=tidy
+        head.match, head.names, rows, may_be_cut=may_be_cut, cut_cells=file.cut_cells, tidy=tidy
     )
 
 
@@ -44,7 +44,7 @@ def write(path: Path, rows: Iterable[list[str]]) -> None:
         csv.writer(file).writerows(rows)
 
 
-def _query(path: Path, head: Header, delimiter: str, *, is_checked: bool) -> str:
+def query(path: Path, head: Header, delimiter: str, *, is_checked: bool) -> str:
     # Only the parallel reader notices an unclosed quote, and only the serial one is never
     # misled by a cell that itself looks like CSV.
     columns = ", ".join(f"c{position}: 'varchar'" for position in range(len(head.names)))
