@@ -1,5 +1,6 @@
 """A lake file that is deleted, cut short or overwritten, and each way to repair it."""
 
+import shutil
 from datetime import timedelta
 
 import pytest
@@ -73,6 +74,18 @@ def test_files_in_the_inbox_repair_it_unasked_and_undo_no_correction(home, give)
     deliver(home)
     assert losses(home) == []
     assert topics(home) == {"a": "Corrected", "b": "Orders", "c": "Orders"}
+
+
+def test_a_backups_file_repairs_it_after_runs_have_gone_by(home, give, tmp_path):
+    give(interactions=TURNS)
+    path = file_of(home)
+    backup = shutil.move(path, tmp_path / "backup.parquet")
+    deliver(home)
+    assert len(losses(home)) == 1
+    shutil.copyfile(backup, path)
+    deliver(home)
+    assert losses(home) == []
+    assert topics(home) == dict.fromkeys("abc", "Orders")
 
 
 def test_the_next_pull_repairs_a_day_that_had_settled(home, org):
