@@ -32,18 +32,3 @@
         else {{ replace_matches(name, '^.*' ~ planner ~ '\\.|' ~ planner ~ '$|' ~ action_id, '') }}
     end
 {%- endmacro %}
-
-
-{# An error message with `<*>` for whatever varies between two errors of one cause. #}
-{% macro error_pattern(message) -%}
-    {%- set quoted_value = '"[^"]*"|“[^”]*”|‘[^’]*’|`[^`]*`|\\B\'.*?\'\\B' -%}
-    {%- set uuid = '[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}' -%}
-    {#- One digit inside a word, as in OAuth2 or Address2__c, is part of a name. -#}
-    {%- set id_or_number = '[A-Za-z0-9]*[0-9][A-Za-z]*[0-9][A-Za-z0-9]*|\\b[0-9][A-Za-z0-9]*' -%}
-
-    {%- set one_line = replace_matches(message, '\\s+', ' ') -%}
-    {%- set masked = replace_matches(one_line, [quoted_value, uuid, id_or_number] | join('|'), '<*>') -%}
-    {#- A date or a decimal is one value, however many parts it has. -#}
-    {%- set joined = replace_matches(masked, '<\\*>([-+.,:/]<\\*>)+', '<*>') -%}
-    substr({{ replace_matches(joined, '^\\p{Zs}+|\\p{Zs}+$', '') }}, 1, 300)
-{%- endmacro %}

@@ -16,24 +16,6 @@ def call():
         ).fetchall()[0][0]
 
 
-@pytest.mark.parametrize(
-    ("message", "masked"),
-    [
-        ("No contact for zoë.o+x@mail.example.com.", "No contact for <email>."),
-        ("Card 4111 1111 1111 1111 declined", "Card <card> declined"),
-        ("Card 3782-822463-10005, or 4111111111111111", "Card <card>, or <card>"),
-        ("Call (415) 555-0123 or 415.555.0124", "Call <phone> or <phone>"),
-        ("Call +44 20 7946 0958, 555-0123, 4155550123", "Call <phone>, <phone>, <phone>"),
-        ("SSN 078-05-1120 is taken", "SSN <ssn> is taken"),
-        ("DE89 3704 0044 0532 0130 00 or GB82WEST12345698765432", "<iban> or <iban>"),
-        ("Timed out after 30000 ms on 2026-10-06 05:00:01", None),
-        ("Row 0035e000001234567A in 01234567-1234-5678-9012-123456789012", None),
-    ],
-)
-def test_personal_details_in_an_error_are_masked_and_nothing_else(call, message, masked):
-    assert call("masked(cell)", message) == (masked or message)
-
-
 ECHO = {"input": {"message": "SECRET " * 900, "ok": True}, "message": "Can't read", "at": None}
 
 
@@ -60,6 +42,28 @@ def test_only_an_errors_own_words_are_kept(call, error, kept):
     assert call("safe_error(plain(cell))", error) == kept
 
 
+@pytest.mark.parametrize(
+    ("error", "lacks_input"),
+    [
+        ("REQUIRED_FIELD_MISSING: Email", True),
+        ("Missing input orderId", True),
+        ("Rule said 'Allergies is required'", True),
+        ("The parcel is missing", False),
+        ('{"message": "Locked", "input": {"note": "A refund is required"}}', False),
+    ],
+)
+def test_a_missing_input_is_told_by_the_whole_message(call, error, lacks_input):
+    assert call("error_lacks_input_of(cell)", error) is lacks_input
+    if not error.startswith("{"):
+        assert call("failure_lacks_input(cell)", json.dumps({"error": error})) is lacks_input
+
+
+def test_a_status_keeps_only_known_words(call):
+    statuses = ["success", "partial_failure", "lindqvist", None]
+    kept = [call("safe_status(cell)", status) for status in statuses]
+    assert kept == ["success", "partial_failure", "<*>", None]
+
+
 FAILED = {
     "actionResponse": {
         "__action_execution_status__": "Error",
@@ -81,7 +85,7 @@ FAILED = {
 )
 def test_a_failure_is_read_from_a_payload_however_it_is_written(call, payload):
     assert call("action_status(plain(cell))", payload) == "error"
-    assert call("failure_message(plain(cell))", payload) == "No order for <email>"
+    assert call("failure_message(plain(cell))", payload) == "No order for <*>"
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_old_text_goes_and_a_repeat_does_not_bring_it_back(home, give):
     ]
 
 
-def test_a_new_extraction_applies_only_where_text_survives(home, give, monkeypatch):
+def test_a_new_extraction_reads_the_text_only_where_it_survives(home, give, monkeypatch):
     give(steps=[step("old", "t", days_ago=31, error="boom"), step("new", "t", error="boom")])
     apply(home, upkeep.drop_old_text, END.date(), 30)
     shouting = [
@@ -47,5 +47,5 @@ def test_a_new_extraction_applies_only_where_text_survives(home, give, monkeypat
     apply(home, upkeep.extract_again)
     assert lake_rows(home, "steps", "step_id", "error_message") == [
         {"step_id": "new", "error_message": "BOOM"},
-        {"step_id": "old", "error_message": "boom"},
+        {"step_id": "old", "error_message": "<*>"},
     ]

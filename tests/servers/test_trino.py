@@ -226,6 +226,17 @@ def test_forget_leaves_no_trace_in_any_file_or_snapshot(cluster, home, clean):
     assert_same_marts(clean, published(cluster))
 
 
+def test_a_new_extraction_leaves_no_file_of_the_build_before(cluster, home):
+    storage = cluster.folder / "iceberg"
+    as_of = reader.published(home).as_of.isoformat()
+    before = set(storage.rglob("fct_errors-*/**/*.parquet"))
+    assert before
+    with mock.patch("stdm.warehouse.project.extraction", VERSION=0):
+        assert "Rebuilt" in run(home, as_of=as_of).err
+    assert not before & set(storage.rglob("*.parquet"))
+    run(home, as_of=as_of)
+
+
 def test_a_run_cut_off_between_the_catalog_and_the_file_is_mended_by_the_next(cluster, home, clean):
     (row,) = query(home, "select max(session_id) as id from fct_sessions")
     before, forget = marts(home), ("forget", "--session", row["id"], "--yes")

@@ -68,6 +68,8 @@ class Ledger(stored.Document, kw_only=True):
     silences: list[Silence] = []
     outbox: list[Letter] = []
     progress: Progress | None = None
+    extraction: int = 1
+    """The version of the extraction whose error patterns it quotes, as do pages and logs."""
 
     @classmethod
     def load(cls, home: Home) -> "Ledger":

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from stdm import duck
-from stdm.alerts import mart, messages, outbox, receivers, tracking
+from stdm.alerts import mart, messages, outbox, receivers, tracking, upgrading
 from stdm.alerts.announcing import announce
 from stdm.alerts.incident import Incident, Told, Trouble
 from stdm.alerts.ledger import Ledger
@@ -36,7 +36,9 @@ class Watch:
 
     @classmethod
     def load(cls, home: Home, now: datetime) -> "Watch":
-        return cls(home, now, Ledger.load(home))
+        ledger = Ledger.load(home)
+        upgrading.upgrade(home, ledger)
+        return cls(home, now, ledger)
 
     def review(
         self, con: duck.Connection, troubles: Mapping[Trouble, str | None], *, is_backfill: bool

@@ -13,7 +13,7 @@ from stdm.errors import UsageError
 if TYPE_CHECKING:
     from stdm.troubleshoot.findings import Recurrence
 
-_MOST_ROWS, _SUBJECT_WIDTH = 25, 48
+_MOST_ROWS, _SUBJECT_WIDTH, _MESSAGE_WIDTH = 25, 48, 200
 
 
 def findings(
@@ -32,6 +32,7 @@ def findings(
 ) -> None:
     """List the faults and errors that recur, by how many sessions they affect."""
     from stdm.home import Home
+    from stdm.lake import damage
     from stdm.troubleshoot.findings import Filters, Recurrence, has_sessions, recurring
     from stdm.troubleshoot.periods import parse_period
     from stdm.warehouse import reader
@@ -40,12 +41,13 @@ def findings(
     if period and not days:
         raise UsageError(f"Write {period} as 2026-11, 2026-11-03 or 2026-11-01..2026-11-07.")
     filters = Filters(agent, version, topic, days, error, test)
-    with reader.marts(Home.at(home)) as con:
+    place = Home.at(home)
+    with reader.marts(place) as con:
         if not has_sessions(con, filters):
             filters = replace(filters, includes_tests=True)
             is_all_tests = has_sessions(con, filters)
             say("These sessions are all test traffic." if is_all_tests else "No session matches.")
-        found = recurring(con, filters)
+        found = recurring(con, damage.open_to_read(place), filters)
     if output is Format.TABLE:
         _show(found)
     elif output is Format.JSON:
@@ -65,7 +67,7 @@ def _show(found: list["Recurrence"]) -> None:
     rows = (
         (
             f.finding,
-            _cut(f.subject),
+            _cut(f.subject, _SUBJECT_WIDTH),
             f.session_count,
             f.trend,
             f.first_seen,
@@ -76,6 +78,12 @@ def _show(found: list["Recurrence"]) -> None:
     print_rows(
         ["finding", "about", "sessions", "trend", "first seen", "example"], rows, Format.TABLE
     )
+    if errors := [f for f in shown if f.example_message]:
+        print()
+        messages = (
+            (f.example_session_ids[0], _cut(f.example_message, _MESSAGE_WIDTH)) for f in errors
+        )
+        print_rows(["example", "its error"], messages, Format.TABLE)
     print()
     print_rows(
         ["finding", "what to try"], {f.finding: f.advice for f in shown}.items(), Format.TABLE
@@ -84,6 +92,5 @@ def _show(found: list["Recurrence"]) -> None:
         say(f"\nThese are the first {len(shown)} of {len(found):,}. --format csv prints them all.")
 
 
-def _cut(subject: str | None) -> str | None:
-    is_long = subject is not None and len(subject) > _SUBJECT_WIDTH
-    return f"{subject:.{_SUBJECT_WIDTH - 1}}…" if is_long else subject
+def _cut(text: str | None, width: int) -> str | None:
+    return f"{text:.{width - 1}}…" if text is not None and len(text) > width else text

@@ -50,19 +50,22 @@ def drop_old_text(con: duck.Connection, lake: Lake, today: date, keep_days: int)
 
 
 def extract_again(con: duck.Connection, lake: Lake) -> None:
-    """Derive the text-free columns anew where they are out of date and the text survives."""
+    """Derive the text-free columns anew where they are out of date, as far as the text allows."""
     version, promoted = extraction.VERSION, lake.home.settings.promoted_variables
     for part in lake.all_parts():
         table = TABLES[part.table]
         takes_variables = "promoted_variables" in schema.types(table)
-        is_behind = part.extraction < version or (takes_variables and part.promoted != promoted)
-        derived = [f"{column.sql} as {column.name}" for column in extraction.derived(table)]
-        if derived and part.has_text and is_behind:
+        taken = promoted if part.has_text else part.promoted
+        is_behind = part.extraction < version or (takes_variables and part.promoted != taken)
+        derived = [
+            f"{sql} as {column.name}"
+            for column in extraction.derived(table)
+            if (sql := column.sql if part.has_text else column.without_text)
+        ]
+        if derived and is_behind:
             query = f"select * replace ({', '.join(derived)}) from {lake.scan(table, [part])}"
             written = lake.rewrite(con, [part], query)
-            lake.swap(
-                [part], [replace(new, extraction=version, promoted=promoted) for new in written]
-            )
+            lake.swap([part], [replace(new, extraction=version, promoted=taken) for new in written])
 
 
 def _age_from(part: Part) -> date:

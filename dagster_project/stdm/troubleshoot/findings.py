@@ -6,6 +6,8 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from stdm import duck
+from stdm.lake.store import Lake
+from stdm.troubleshoot import error_text
 from stdm.troubleshoot.findings_advice import ADVICE, ERROR_ADVICE
 from stdm.troubleshoot.periods import Period
 
@@ -37,13 +39,16 @@ class Recurrence(NamedTuple):
     example_session_ids: list[str]
     """The latest first."""
     advice: str
+    example_message: str | None
+    """For an error, its whole message in the first of those sessions."""
 
 
 def has_sessions(con: duck.Connection, filters: Filters) -> bool:
     return bool(duck.scalar(con, f"select 1 from ({_sessions(filters)}) limit 1"))
 
 
-def recurring(con: duck.Connection, filters: Filters) -> list[Recurrence]:
+def recurring(con: duck.Connection, lake: Lake, filters: Filters) -> list[Recurrence]:
+    errors = error_text.whole_errors(con, lake) if filters.error else "fct_errors"
     sessions = _sessions(filters)
     # The weeks end with the data, not with today, so that an old export has a trend too.
     end = duck.scalar(con, f"select max(day) from ({sessions})") or date(1970, 1, 1)
@@ -60,7 +65,7 @@ def recurring(con: duck.Connection, filters: Filters) -> list[Recurrence]:
                 bool_or(is_in_period and {weeks[0]}) as is_last_week,
                 bool_or(is_in_period and {weeks[1]}) as is_prior_week,
                 max(day) filter (is_in_period) as last_day
-            from (select *, {_in_period(filters)} as is_in_period from ({_faults(filters)}))
+            from (select *, {_in_period(filters)} as is_in_period from ({_faults(filters, errors)}))
             group by finding, subject, session_id
         )
         select
@@ -75,16 +80,30 @@ def recurring(con: duck.Connection, filters: Filters) -> list[Recurrence]:
         having session_count > 0
         order by session_count desc, finding, subject
     """).fetchall()
+    cited = {latest[0][1] for name, *_, latest in rows if name == "error"}
+    messages = _whole_messages(con, lake, filters, cited)
     found = []
     for name, subject, count, recent, prior, first, last, latest in rows:
         is_new = first is not None and first > end - _WEEK
         trend = _trend((recent, prior), totals, is_new)
         examples = [session_id for _, session_id in latest]
         advice = ADVICE.get(name, ERROR_ADVICE)
-        found.append(
-            Recurrence(name, subject, count, recent, prior, trend, first, last, examples, advice)
-        )
+        message = messages.get((subject, examples[0])) if name == "error" else None
+        numbers = count, recent, prior, trend, first, last
+        found.append(Recurrence(name, subject, *numbers, examples, advice, message))
     return found
+
+
+def _whole_messages(
+    con: duck.Connection, lake: Lake, filters: Filters, sessions: set[str]
+) -> dict[tuple[str, str], str]:
+    """One for each pattern in each of the sessions."""
+    among = f"session_id in (select unnest({duck.text_list(sessions)}))"
+    rows = con.execute(f"""
+        select error_pattern, session_id, min(whole_message)
+        from {error_text.whole_errors(con, lake, among)} where {_is_sought(filters)} group by all
+    """).fetchall()
+    return {(pattern, session_id): message for pattern, session_id, message in rows}
 
 
 def _trend(affected: tuple[int, int], totals: tuple[int, ...], is_new: bool) -> str | None:
@@ -107,23 +126,23 @@ def _sessions(filters: Filters) -> str:
         where {_traffic(filters)} and {_in_period(filters)}"""
 
 
-def _faults(filters: Filters) -> str:
+def _faults(filters: Filters, errors: str) -> str:
     wanted = f"session_id is not null and {_traffic(filters)}"
     if filters.topic:
         wanted += f" and lower(topic) = lower({duck.literal(filters.topic)})"
-    is_sought = in_such_session = "true"
+    is_sought, in_such_session = _is_sought(filters), "true"
     if filters.error:
-        text = f"lower({duck.literal(filters.error)})"
-        is_sought = " or ".join(
-            f"contains(lower({column}), {text})" for column in ("error_message", "error_pattern")
-        )
-        in_such_session = f"session_id in (select session_id from fct_errors where {is_sought})"
+        in_such_session = f"session_id in (select session_id from {errors} where {is_sought})"
     return f"""
         select finding, subject, session_id, finding_date as day
         from fct_findings where {wanted} and {in_such_session}
         union all
         select 'error', error_pattern, session_id, error_date
-        from fct_errors where {wanted} and ({is_sought})"""
+        from {errors} where {wanted} and ({is_sought})"""
+
+
+def _is_sought(filters: Filters) -> str:
+    return error_text.holds(filters.error) if filters.error else "true"
 
 
 def _traffic(filters: Filters) -> str:

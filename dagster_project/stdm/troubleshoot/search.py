@@ -12,6 +12,7 @@ from stdm.lake.manifest import ASIDE, UNDATED, Part
 from stdm.lake.matching import Phrase
 from stdm.lake.selection import Selection, names_user
 from stdm.lake.store import Lake
+from stdm.troubleshoot import error_text
 from stdm.troubleshoot.lookup import Record, cell
 
 log = logging.getLogger(__name__)
@@ -51,6 +52,11 @@ class Search:
 def find(con: duck.Connection, lake: Lake, search: Search, limit: int) -> tuple[list[Record], int]:
     """The newest sessions that match, and how many match in all."""
     conditions = [*_on_marts(search)]
+    if search.error:
+        errors = error_text.whole_errors(
+            con, lake, _has("fct_sessions", " and ".join(conditions) or "true")
+        )
+        conditions.append(_has(errors, error_text.holds(search.error)))
     if search.participant:
         conditions.append(f"session_id in ({_joined_by(lake, search, search.participant)})")
     if search.text:
@@ -81,9 +87,6 @@ def _on_marts(search: Search) -> Iterator[str]:
         yield _has(
             "fct_steps", f"step_type = 'ACTION_STEP' and {_equals('step_name', search.action)}"
         )
-    if search.error:
-        in_either = (_holds(column, search.error) for column in ("error_message", "error_pattern"))
-        yield _has("fct_errors", " or ".join(in_either))
 
 
 def _joined_by(lake: Lake, search: Search, user: str) -> str:

@@ -109,8 +109,12 @@ def publish(
     project: Project, lake: Lake, record: Build, previous: Build | None, *, takes_over: bool
 ) -> None:
     engine = engine_of(project, lake, takes_over=takes_over)
-    # The last build stays for queries under way, unless it holds someone now forgotten.
-    is_erasing = previous and previous.forgotten_revision != record.forgotten_revision
+    # The last build stays for queries under way, unless it holds someone now forgotten,
+    # or is from another release, which may have let more of an error's words out of the lake.
+    is_erasing = previous and (
+        previous.forgotten_revision != record.forgotten_revision
+        or previous.fingerprint.get("models") != record.fingerprint["models"]
+    )
     kept = [previous] if previous and not is_erasing and engine.holds(previous) else []
     used = (each.fingerprint.get("warehouse_settings") for each in (previous, record) if each)
     places.remember(project.home, *map(places.in_iceberg, filter(None, used)))

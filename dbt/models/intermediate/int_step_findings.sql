@@ -1,6 +1,4 @@
 -- One row per fault that the steps of one name show within a turn.
-{% set missing_input = '(?i)required.{0,40}(missing|not (provided|set|specified))|is required'
-    ~ '|missing.{0,40}(required|input|parameter|argument)' %}
 {% set most_prompt_bytes = 60000 %}
 {% set rules = [
     ('topic_loop', 'entry_count >= 3', '{step_name} was entered {entry_count} times in one turn'),
@@ -19,7 +17,7 @@ alike as (
         min(started_at) as started_at,
         count(*) filter (where step_type = 'TOPIC_STEP') as entry_count,
         count(input_hash) as repeat_count,
-        bool_or({{ matches('error_message', missing_input) }}) as lacks_input,
+        bool_or(lacks_input) as lacks_input,
         bool_or(has_failure_flag and error_source is null) as hides_failure,
         max(input_bytes) filter (where step_type = 'LLM_STEP') as prompt_bytes,
         count(*) filter (where groundedness = 'ungrounded') as ungrounded_count

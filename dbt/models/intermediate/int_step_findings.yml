@@ -36,10 +36,10 @@ unit_tests:
       - input: ref('stg_steps')
         format: csv
         rows: |
-          interaction_id,step_type,step_name,error_source,error_message,has_failure_flag
-          a,ACTION_STEP,Find,message,REQUIRED_FIELD_MISSING: Email,false
-          b,ACTION_STEP,Find,payload,Missing input orderId,true
-          c,ACTION_STEP,Find,message,The parcel is missing,false
+          interaction_id,step_type,step_name,error_source,lacks_input,has_failure_flag
+          a,ACTION_STEP,Find,message,true,false
+          b,ACTION_STEP,Find,payload,true,true
+          c,ACTION_STEP,Find,message,false,false
           d,ACTION_STEP,,,,true
     expect:
       format: csv

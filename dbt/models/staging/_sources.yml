@@ -216,11 +216,15 @@ sources:
     - name: promoted_variables
       description: The values of the variables that `session_variables` names, by name in lower case.
     - name: error_message
-      description: The error's own message, with emails and phone, card, SSN and IBAN numbers masked.
+      description: The error's own message, with `<*>` for whatever is not known to be safe.
+    - name: error_lacks_input
+      description: True if the error says that something required is missing.
     - name: payload_status
       description: The status that an action's output reports, in lower case.
     - name: payload_error
-      description: The error that a failed action's output reports, masked.
+      description: The error that a failed action's output reports, in the same safe form.
+    - name: payload_lacks_input
+      description: True if an error in an action's output says that something required is missing.
     - name: adherence
       description: The output's verdict on instruction adherence, in lower case.
     - name: task_resolution

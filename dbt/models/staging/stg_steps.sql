@@ -21,6 +21,7 @@ steps as (
         nullif(error_message, 'None') as error_message,
         payload_status,
         payload_error,
+        error_lacks_input, payload_lacks_input,
         input_bytes,
         output_bytes,
         adherence,
@@ -64,6 +65,10 @@ select
         when 'message' then error_message
         when 'payload' then coalesce(payload_error, 'The action reported ' || payload_status)
     end as error_message,
+    case error_source
+        when 'message' then error_lacks_input
+        when 'payload' then payload_lacks_input
+    end as lacks_input,
     input_bytes,
     output_bytes,
     case when can_rate then adherence end as adherence,

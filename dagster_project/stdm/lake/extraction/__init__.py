@@ -1,21 +1,24 @@
 """The text-free columns that landing writes beside each text column. dbt reads only these.
 
 Raise `VERSION` with any change in this package: the next run then derives the
-columns again wherever the text survives, and rebuilds the warehouse.
+columns again wherever the text survives, applies `without_text` elsewhere, and
+rebuilds the warehouse.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from stdm import duck
 from stdm.catalog import Kind, Table
 from stdm.catalog.vocabulary import ACTION_TYPES, RUNTIME_VARIABLE
+from stdm.lake.extraction import vocabulary
 
-VERSION = 1
+VERSION = 2
 
 # Each file's macros may call those of the files before it.
-_MACROS = ("payloads", "errors", "variables", "actions", "verdicts", "tools")
+_MACROS = ("payloads", "safe_words", "errors", "variables", "actions", "verdicts", "tools")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Derived:
     """The one text column that it follows when versions of a row are merged."""
     sql: str
     description: str
+    without_text: str | None = None
+    """Brings an earlier version's value up to date from the text-free columns alone."""
 
 
 def _promoted(text_column: str) -> Derived:
@@ -96,21 +101,40 @@ _BY_TABLE = {
             "VARCHAR",
             "error",
             "safe_error(plain(error))",
-            "The error's own message, with emails and phone, card, SSN and IBAN numbers masked.",
+            "The error's own message, with `<*>` for whatever is not known to be safe.",
+            "safe_words(error_message)",
+        ),
+        Derived(
+            "error_lacks_input",
+            "BOOLEAN",
+            "error",
+            "error_lacks_input_of(error)",
+            "True if the error says that something required is missing.",
+            "coalesce(error_lacks_input, lacks_input(error_message))",
         ),
         Derived(
             "payload_status",
             "VARCHAR",
             "output",
-            "if(may_be_action(step_type), action_status(plain(output)), null)",
+            "if(may_be_action(step_type), safe_status(action_status(plain(output))), null)",
             "The status that an action's output reports, in lower case.",
+            "safe_status(payload_status)",
         ),
         Derived(
             "payload_error",
             "VARCHAR",
             "output",
             "if(may_be_action(step_type), failure_message(plain(output)), null)",
-            "The error that a failed action's output reports, masked.",
+            "The error that a failed action's output reports, in the same safe form.",
+            "safe_words(payload_error)",
+        ),
+        Derived(
+            "payload_lacks_input",
+            "BOOLEAN",
+            "output",
+            "if(may_be_action(step_type), failure_lacks_input(output), null)",
+            "True if an error in an action's output says that something required is missing.",
+            "coalesce(payload_lacks_input, lacks_input(payload_error))",
         ),
         _verdict("adherence", "The output's verdict on instruction adherence, in lower case."),
         _verdict("task_resolution", "The output's verdict on task resolution, in lower case."),
@@ -170,5 +194,29 @@ def install(con: duck.Connection, hash_key: str, promoted: Sequence[str] = ()) -
     }
     for name, value in constants.items():
         con.execute(f"create macro {name}() as {value}")
+    vocabulary.install(con)
     for name in _MACROS:
         con.execute(Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8"))
+
+
+@contextmanager
+def borrowed(con: duck.Connection) -> Iterator[None]:
+    """The macros, for a connection whose own database is read-only. Use only its temp tables."""
+    own = duck.identifier(duck.scalar(con, "select current_database()"))
+    con.execute("attach ':memory:' as extraction; use extraction")
+    try:
+        install(con, hash_key="")
+        yield
+    finally:
+        con.execute(f"use {own}; detach extraction")
+
+
+def safe_forms(messages: Iterable[str]) -> dict[str, str]:
+    """What may be shown of each message outside the lake."""
+    if not (distinct := set(messages)):
+        return {}
+    with duck.connect() as con:
+        install(con, hash_key="")
+        rows = duck.rows_query([{"message": each} for each in distinct], {"message": "varchar"})
+        query = f"select message, coalesce(safe_words(message), message) from ({rows})"
+        return dict(con.execute(query).fetchall())

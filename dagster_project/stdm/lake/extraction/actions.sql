@@ -16,8 +16,24 @@ create macro action_error(payload) as coalesce(
     string_at(payload, '(?s)["'']errors?\\*["'']\s*:[\s\[]*\{[^{}]*?["''](?:message|detail)')
 );
 
+create macro failure_words(payload) as prose_of(action_error(payload));
+
 create macro failure_message(payload) as
-    case when action_status(payload) <> 'success' then masked(prose_of(action_error(payload))) end;
+    case when action_status(payload) <> 'success' then safe_words(failure_words(payload)) end;
+
+create macro failure_lacks_input(payload) as
+    case when contains(payload, 'error') then lacks_input(failure_words(plain(payload))) end;
+
+-- An action can put any word in its status, and an error with no message quotes it.
+create macro safe_status(status) as [
+    if(regexp_full_match(
+        word,
+        '(partial_)?(success|failure)|error|failed|fault|exception|timeout|timed_out|cancell?ed'
+        || '|aborted|denied|rejected|blocked|invalid|not_found|pending|skipped|warning|unknown'
+    ), word, '<*>')
+    for word in [status]
+    if word is not null
+][1];
 
 -- A version of a row can lack the type that another has.
 create macro may_be_action(step_type) as

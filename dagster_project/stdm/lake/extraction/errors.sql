@@ -1,22 +1,4 @@
--- The message of an error, without what could identify a customer.
-
--- A number must not follow a letter or a hyphen, or parts of ids would be taken for phones.
-create macro masked(message) as case when text_bytes(message) is not null then
-    message
-        .left(4000)
-        .regexp_replace('[\pL\pN._%+-]+(@|%40)[\pL\pN-]+(\.[\pL\pN-]+)+', '<email>', 'g')
-        .regexp_replace('\b[A-Z]{2}\d\d( ?[A-Z\d]{4}){2}( ?[A-Z\d]{4}){0,5} ?[A-Z]?\d{1,4}[A-Z]{0,3}\b', '<iban>', 'g')
-        .regexp_replace('(^|[^\w-])\d{3}[ -]\d\d[ -]\d{4}\b', '\1<ssn>', 'g')
-        .regexp_replace('(^|[^\w+-])(\d{13,19}|\d{4}[ -]\d{4,6}[ -]\d{4,5}([ -]\d{1,4}){0,2})\b', '\1<card>', 'g')
-        .regexp_replace('\+\d[\d ().-]{6,}\d', '<phone>', 'g')
-        .regexp_replace(
-            '(^|[^\w-])((1[ .-])?(\(\d{2,5}\) ?|\d{2,5}[ .-])\d{3,5}[ .-]?\d{3,4}'
-            || '|0\d([ .]\d\d){4}|\d{3}-\d{4}|\d{10,12})\b',
-            '\1<phone>',
-            'g'
-        )
-        .left(1000)
-end;
+-- An error's own message, out of whatever wraps it.
 
 -- The words before the first object with a quoted key, or all of them if there is none.
 create macro prose_of(message) as
@@ -81,5 +63,17 @@ create macro safe_error(error) as case
     when error = 'None' then 'None'
     when contains(error, 'mgr.step.error') and regexp_matches(error, '["'']message["'']\s*:\s*["'']None["'']')
         then 'None'
-    else masked(error_words(error))
+    else safe_words(error_words(error))
+end;
+
+-- Judged on the whole message, since the safe form can lack the words that tell.
+create macro lacks_input(message) as regexp_matches(
+    message.left(1000),
+    '(?i)required.{0,40}(missing|not (provided|set|specified))|is required'
+    || '|missing.{0,40}(required|input|parameter|argument)'
+);
+
+create macro error_lacks_input_of(error) as case
+    when strlen(error) > 10 and regexp_matches(error, '(?i)required|missing')
+        then lacks_input(error_words(plain(error)))
 end;

@@ -7,6 +7,7 @@ import msgspec
 from stdm import duck
 from stdm.home import Home
 from stdm.lake import damage
+from stdm.troubleshoot.error_text import whole_errors
 from stdm.troubleshoot.lookup import Lookup, Record
 from stdm.troubleshoot.session import diagnosis, naming, texts
 from stdm.troubleshoot.session.model import Call, Session, Step, Turn
@@ -34,7 +35,10 @@ def _session(lookup: Lookup, session_id: str, with_prompts: bool) -> Session:
 
     # A trace's steps may have no times, but their ids sort by position.
     order = "step_id" if session.source == "trace" else "started_at, ended_at, step_id"
-    for row in _facts(lookup, "fct_steps", session_id, order=order):
+    steps = _facts(lookup, "fct_steps", session_id, order=order)
+    messages = _error_messages(lookup, session_id) if any(s["is_error"] for s in steps) else {}
+    for row in steps:
+        row["error_message"] = messages.get(row["step_id"])
         turns.get(row["turn_id"], outside).steps.append(msgspec.convert(row, Step))
     for row in _facts(lookup, "fct_llm_calls", session_id, "called_at", "called_at, request_id"):
         turns.get(row["turn_id"], outside).calls.append(msgspec.convert(row, Call))
@@ -47,6 +51,11 @@ def _session(lookup: Lookup, session_id: str, with_prompts: bool) -> Session:
     if lookup.has_dropped_text:
         session.notes.append(_DROPPED)
     return session
+
+
+def _error_messages(lookup: Lookup, session_id: str) -> dict[str, str]:
+    errors = whole_errors(lookup.con, lookup.lake, f"session_id = {duck.literal(session_id)}")
+    return dict(lookup.con.execute(f"select step_id, whole_message from {errors}").fetchall())
 
 
 def _facts(

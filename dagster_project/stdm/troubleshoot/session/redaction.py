@@ -1,13 +1,15 @@
 """A session that is safe to share.
 
 No pattern finds every name or address in free text, so all of it is masked. What survives is
-listed here, and a field that is added later is masked until someone lists it.
+listed here, and a field that is added later is masked until someone lists it. An error keeps
+the safe form that the marts have.
 """
 
 from typing import TypeVar
 
 from msgspec import Struct, structs
 
+from stdm.lake import extraction
 from stdm.troubleshoot.session import model
 
 MASK = "[redacted]"
@@ -21,18 +23,26 @@ _KEPT: dict[type[Struct], set[str]] = {
     model.Variable: {"name"},
     model.Turn: {"turn_id", "topic", "feedback"},
     model.Message: {"sender"},
-    model.Step: {"step_id", "step_type", "step_name", "adherence", "groundedness"},
+    model.Step: {"step_id", "step_type", "step_name", "error_message", "adherence", "groundedness"},
     model.Change: {"name"},
     model.Call: {"request_id", "model", "prompt_template"},
     model.Finding: {"finding", "detail", "advice"},
 }
-_NOTE = "Redacted: messages, prompts, payloads, errors, values and people's ids are masked."
+_NOTE = (
+    "Redacted: messages, prompts, payloads, values and people's ids are masked. "
+    "Errors keep only words that are known to be safe."
+)
 
 _Part = TypeVar("_Part", bound=Struct)
 
 
 def redacted(session: model.Session) -> model.Session:
-    return structs.replace(_masked(session), notes=[*session.notes, _NOTE])
+    masked = structs.replace(_masked(session), notes=[*session.notes, _NOTE])
+    steps = [step for turn in masked.turns for step in turn.steps]
+    safe = extraction.safe_forms(step.error_message for step in steps if step.error_message)
+    for step in steps:
+        step.error_message = step.error_message and safe[step.error_message]
+    return masked
 
 
 def _masked(part: _Part) -> _Part:

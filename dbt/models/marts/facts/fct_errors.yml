@@ -44,25 +44,15 @@ models:
         description: '{{ doc("unit_id") }}'
 
 unit_tests:
-  - name: pattern_takes_out_ids_numbers_and_quoted_values
+  - name: only_a_failed_step_is_an_error_and_its_safe_message_is_its_pattern
     model: fct_errors
     overrides:
       macros: {is_touched: "true"}
     given:
       - input: ref('fct_steps')
         rows:
-          - {step_id: a, is_error: true, error_message: Case 500AB000000abcD is locked}
-          - {step_id: b, is_error: true, error_message: "Can't find 'Ann's order' or \"A-17\""}
-          - {step_id: c, is_error: true, error_message: "Took 1,250.5 ms  at 2026-10-05"}
-          - {step_id: d, is_error: true, error_message: Job abcdefab-12ab-4cde-afed-0123456789ab}
-          - {step_id: e, is_error: true, error_message: OAuth2 refused Address2__c}
-          - {step_id: f, is_error: true, error_message: 'No "Ann" in 3'}
-          - {step_id: g, is_error: false}
+          - {step_id: a, is_error: true, error_message: HTTP 503 for <*>}
+          - {step_id: b, is_error: false}
     expect:
       rows:
-        - {step_id: a, error_pattern: Case <*> is locked}
-        - {step_id: b, error_pattern: "Can't find <*> or <*>"}
-        - {step_id: c, error_pattern: Took <*> ms at <*>}
-        - {step_id: d, error_pattern: Job <*>}
-        - {step_id: e, error_pattern: OAuth2 refused Address2__c}
-        - {step_id: f, error_pattern: No <*> in <*>}
+        - {step_id: a, error_pattern: HTTP 503 for <*>}
