@@ -16,7 +16,7 @@ def apply(home, operation, *arguments):
 
 
 def test_compaction_keeps_the_order_in_which_versions_landed(home, give):
-    for topic in "ABCB":
+    for topic in "ACDB":
         give(interactions=[turn("a", "s", topic=topic)])
     apply(home, upkeep.compact)
     assert len(list(home.lake.rglob("*.parquet"))) == 1
