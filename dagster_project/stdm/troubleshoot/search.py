@@ -121,7 +121,3 @@ def _has(fact: str, condition: str) -> str:
 
 def _equals(column: str, value: str) -> str:
     return f"lower({column}) = lower({duck.literal(value)})"
-
-
-def _holds(column: str, text: str) -> str:
-    return f"contains(lower({column}), lower({duck.literal(text)}))"
