@@ -149,6 +149,7 @@ def test_taking_a_file_out_discards_it_and_admits_those_held_with_it(home, tmp_p
     export(folder, {"interactions": [turn("t3", "s", 3)]})
     bad = write(folder / "steps.csv", MONDAY, without=["error"])
     refuse(home, *paths)
+    assert "steps.csv and 1 more have not come" in held_in_status(home)[0]
     bad.unlink()
     deliver(home, *paths)
     assert statuses(home) == ["discarded", "admitted"]

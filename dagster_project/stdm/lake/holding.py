@@ -56,7 +56,9 @@ def release(con: duck.Connection, lake: Lake, arrived: list[Delivery]) -> list[D
 
 
 def awaited(held: Delivery) -> str:
-    names = list(dict.fromkeys(source.name for source in held.waiting)) or ["a sound pull"]
+    blocked = {check.table for check in held.checks if check.verdict is Verdict.BLOCKED}
+    worst_first = sorted(held.waiting, key=lambda s: (not s.refusal, s.table not in blocked))
+    names = list(dict.fromkeys(source.name for source in worst_first)) or ["a sound pull"]
     more = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
     return (
         f"Delivery {held.number} is still held: the rows of {names[0]}{more} have not come sound. "

@@ -11,7 +11,7 @@ from stdm.alerts.incident import Trouble
 from stdm.alerts.watch import Watch
 from stdm.dashboards import report
 from stdm.freshness import freshness
-from stdm.lake import admission, damage, forgetting, holding, intake, pulling, upkeep
+from stdm.lake import admission, damage, forgetting, holding, inbox, intake, pulling, upkeep
 from stdm.lake.manifest import Delivery, Status, Verdict
 from stdm.pipeline.state import State
 from stdm.publishing import postgres
@@ -74,7 +74,9 @@ class Run(State):
             has_read = narration.tell_of_landing(self.landed)
             if self.request.lands and not has_read and not self._open(Status.PENDING):
                 places = self.request.paths or [self.home.inbox]
-                log.info("Nothing new in %s", ", ".join(map(str, places)))
+                is_left = not (self.request.paths or self.landed) and inbox.new_files(self.lake)
+                news = "whole" if is_left else "new"
+                log.info("Nothing %s in %s", news, ", ".join(map(str, places)))
             return self.landed
 
     def guard(self) -> list[Delivery]:
