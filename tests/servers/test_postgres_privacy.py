@@ -6,7 +6,7 @@ from tests.alerts.conftest import webhook as webhook
 from tests.servers.test_postgres import cluster as cluster
 from tests.servers.test_postgres import pg as pg
 from tests.servers.test_postgres import publish, rows
-from tests.support import run
+from tests.support import stdm
 from tests.upgrade import released
 from tests.upgrade.write_home import NOW, PERSONAL_WORDS
 
@@ -28,5 +28,5 @@ def test_the_first_run_replaces_the_errors_that_the_first_release_published(pg, 
     home = released.unpack(tmp_path / "home")
     publish(home)
     assert "fct_errors" in planted.holding(contents(pg), PERSONAL_WORDS)
-    run(home, as_of=NOW)
+    assert "Published to PostgreSQL" in stdm(home, "run", "--as-of", NOW).err
     assert planted.holding(contents(pg), PERSONAL_WORDS) == {}
