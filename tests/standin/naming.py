@@ -1,8 +1,10 @@
 """The names that different orgs give to the same table."""
 
+import re
 from dataclasses import dataclass
 
 from stdm.catalog import Layer
+from tests.standin.std_dmos import STD_DMOS
 
 SPACE = "emea"
 """The data space, and the prefix of its objects, under the "space" naming."""
@@ -13,6 +15,8 @@ class Names:
     table: str
     columns: dict[str, str]
     """By the catalog's name."""
+    other_fields: tuple[str, ...] = ()
+    """Those that hold nothing that the catalog knows."""
 
 
 def in_layer(table, layer):
@@ -27,15 +31,21 @@ def as_dmo(table, naming):
             return usual
         case "AI":
             return Names(usual.table.replace("__Ai", "__AI"), usual.columns)
-        case "std" if table.standard:
-            return in_layer(table, Layer.STANDARD)
-        case "std" if table.dmo.startswith("ssot__"):
-            return Names(f"std__{table.label}Dmo__dlm", _prefixed(usual.columns, "std__"))
+        case "std" if table.name in STD_DMOS:
+            return _std(*STD_DMOS[table.name])
         case "std":
-            return usual
+            return in_layer(table, Layer.STANDARD)
         case "space":
             return Names(f"{SPACE}_{table.label}__dlm", _prefixed(usual.columns, f"{SPACE}_"))
     raise ValueError(f"No naming is called {naming!r}.")
+
+
+def _std(name, entries):
+    fields = [
+        (ours, f"std__{field}__c") for ours, field in re.findall(r"(?:(\w+)=)?(\w+)", entries)
+    ]
+    columns = {ours: field for ours, field in fields if ours}
+    return Names(name, columns, tuple(field for ours, field in fields if not ours))
 
 
 def _prefixed(columns, prefix):

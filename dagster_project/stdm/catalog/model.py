@@ -39,6 +39,8 @@ class Column:
     is_required: bool = False
     is_marker: bool = False
     """No other Salesforce table has it, so it tells which table a file holds."""
+    alias: str | None = None
+    """Its name in the `std__` DMO, where that differs by more than the prefix."""
 
     def name_in(self, layer: Layer) -> str | None:
         return {Layer.DLO: self.dlo, Layer.DMO: self.dmo, Layer.STANDARD: self.standard}[layer]
@@ -103,6 +105,12 @@ class Table:
     def label(self) -> str:
         """The name that Salesforce's screens and our messages use."""
         return self.dmo.removeprefix("ssot__").removesuffix("__dlm").removesuffix("_std")
+
+    @property
+    def std_dmo(self) -> str:
+        """Its name in an org whose objects are in the `std__` namespace."""
+        stem = self.standard.removesuffix("_std__dlm") if self.standard else self.label
+        return f"std__{stem}Dmo__dlm"
 
     def of_kind(self, *kinds: Kind) -> list[Column]:
         return [column for column in self.columns if column.kind in kinds]

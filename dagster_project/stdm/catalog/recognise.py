@@ -107,7 +107,9 @@ def _bare(name: str) -> str:
 def _positions(table: Table, bare: list[str]) -> dict[str, int]:
     positions = {}
     for column in table.columns:
-        spellings = (_bare(name) for name in (column.dmo, column.standard, column.dlo) if name)
+        spellings = map(
+            _bare, filter(None, (column.dmo, column.standard, column.dlo, column.alias))
+        )
         if (found := next((name for name in spellings if name in bare), None)) is not None:
             positions[column.name] = bare.index(found)
     return positions

@@ -17,7 +17,8 @@ def ssot(
 ) -> Column:
     """A column of an `ssot__` DMO. Its DLO name is the DMO's in camel case unless given."""
     dlo = dlo or dmo[0].lower() + dmo[1:]
-    return Column(name, kind, f"{dlo}__c", f"{prefix}{dmo}__c", None, required, marker)
+    alias = "std__NameInterfaceField__c" if dmo == "Name" else None
+    return Column(name, kind, f"{dlo}__c", f"{prefix}{dmo}__c", None, required, marker, alias)
 
 
 PROVENANCE = (
