@@ -98,12 +98,13 @@ def _walk(diagnosis: Diagnosis, client: Client, home: Home, now: datetime) -> No
 
 
 def _walk_tables(diagnosis: Diagnosis, client: Client, home: Home, now: datetime) -> None:
-    listed = client.entities("DataModelObject")
-    dmos = {n: dmo for n, table in TABLES.items() if (dmo := tables.find(client, table, listed))}
+    dmos = tables.find_dmos(client)
     pairs = org_objects.pair_up(client, dmos)
-    found = f"Found {len(dmos)} of the {len(TABLES)} DMOs that stdm reads, with every core one."
+    found = (
+        f"Found {len(dmos.found)} of the {len(TABLES)} DMOs that stdm reads, with every core one."
+    )
     diagnosis.note("tables", org_objects.dmos(client, pairs), found)
-    if not dmos:
+    if not dmos.found:
         return
 
     org = home.settings.org

@@ -12,7 +12,7 @@ from stdm.catalog import TABLES, Kind
 from stdm.freshness import freshness
 from stdm.home import Home
 from stdm.lake import damage, holding
-from stdm.lake.manifest import ASIDE, Source, Status, Verdict
+from stdm.lake.manifest import ASIDE, Delivery, Source, Status, Verdict
 from stdm.lake.store import Lake
 from stdm.warehouse import reader
 from stdm.wording import count, minute
@@ -75,9 +75,13 @@ def _alerts(home: Home, now: datetime) -> Iterator[Item]:
         yield Item("message", message.incident_id, "undelivered", detail, time=letter.written_at)
 
 
-def _pull(lake: Lake) -> Iterator[Item]:
+def _last_pull(lake: Lake, status: Status | None = None) -> Delivery | None:
     recent = islice(lake.deliveries(), _DELIVERIES_SEARCHED)
-    if last := next((delivery for delivery in recent if delivery.pulled), None):
+    return next((each for each in recent if each.pulled and status in (None, each.status)), None)
+
+
+def _pull(lake: Lake) -> Iterator[Item]:
+    if last := _last_pull(lake):
         rows = count(sum(source.rows for source in last.sources), "row")
         detail = f"{rows} on {minute(last.landed_at)}; the org processed {last.rows_processed:,}"
         yield Item("pull", "last", last.status.value, detail, last.rows_processed, last.landed_at)
@@ -103,9 +107,10 @@ def _held(lake: Lake) -> Iterator[Item]:
 
 
 def _checks(lake: Lake) -> Iterator[Item]:
-    """Why each held delivery is held, and what the last admitted one warned of."""
+    """Why each held delivery is held, and the warnings of the last admitted one and pull."""
     admitted = next((each for each in lake.deliveries() if each.status is Status.ADMITTED), None)
-    for delivery in [*lake.manifest.held, *filter(None, [admitted])]:
+    shown = [*lake.manifest.held, admitted, _last_pull(lake, Status.ADMITTED)]
+    for delivery in {each.number: each for each in shown if each}.values():
         for check in delivery.checks:
             if check.verdict in (Verdict.BLOCKED, Verdict.WARNED):
                 detail = f"Delivery {delivery.number}, {check.message}"

@@ -17,7 +17,7 @@ from stdm.quality.rules import Measure
 from stdm.sources.data360 import pull
 from stdm.sources.data360.client import Client
 from stdm.sources.data360.pull import Window, midnight
-from stdm.sources.data360.tables import OrgTable, discover
+from stdm.sources.data360.tables import Dmos, discover
 from stdm.sources.extract import UnreadableError
 from stdm.wording import count
 
@@ -45,7 +45,7 @@ class Pull:
         first = min((now - home.settings.org.compare_days * _DAY).date(), unsettled)
 
         def is_wanted(window: Window) -> bool:
-            has_changed = self.lake.manifest.inbox.get(window.origin) != window.stamp
+            has_changed = self.lake.manifest.inbox.get(window.origin) != window.counts.stamp
             return has_changed or (window.day is not None and window.day >= unsettled)
 
         # Each day is compared with its DLO at least once after it has settled.
@@ -81,7 +81,7 @@ class Pull:
         if done:
             log.info("Resuming: %s of this backfill landed already", count(len(done), "window"))
         end = min(midnight(last + _DAY), now)
-        wanted = self._windows(first, end, lambda w: (w.origin, w.stamp) not in done)
+        wanted = self._windows(first, end, lambda w: (w.origin, w.counts.stamp) not in done)
         delivery = self._deliver(wanted, (midnight(first), end), now)
         with PullState.changing(self.lake.home) as state:
             state.backfill = Backfill(first, last, since, is_pulled=True)
@@ -90,24 +90,25 @@ class Pull:
     def measure(self, delivery: Delivery, period: tuple[datetime, datetime]) -> list[Measure]:
         """What the org itself says of a pulled delivery's mappings."""
         look_back = timedelta(hours=self.lake.home.settings.org.look_back_hours)
-        measures = org.measure(self.client, self._tables, *period, delivery.landed_at - look_back)
+        measures = org.measure(self.client, self._dmos, *period, delivery.landed_at - look_back)
         self._bill(delivery)
         return measures
 
     @cached_property
-    def _tables(self) -> dict[str, OrgTable]:
-        tables = discover(self.client)
+    def _dmos(self) -> Dmos:
+        dmos = discover(self.client)
         with PullState.changing(self.lake.home) as state:
             state.org_id, state.data_space = self.client.org_id, self.client.data_space
-        return tables
+        return dmos
 
     def _windows(
         self, first: date, end: datetime, is_wanted: Callable[[Window], bool]
     ) -> list[Window]:
         windows: list[Window] = []
-        for source in self._tables.values():
+        for source in self._dmos.found.values():
             start = midnight(FIRST_DAY if source.table.is_lookup else first)
-            windows += filter(is_wanted, pull.windows(self.client, source, start, end))
+            with self._dmos.skip_if_forbidden(source.table):
+                windows += filter(is_wanted, pull.windows(self.client, source, start, end))
         return sorted(windows, key=lambda window: window.day or date.max)
 
     def _deliver(
@@ -118,13 +119,17 @@ class Pull:
             delivery = self.lake.open_delivery([], now)
             delivery.pulled = period
             for number, day in enumerate(days, 1):
-                sources = [self._land(con, window) for window in day]
+                sources = []
+                for window in day:
+                    if (table := window.source.table).name not in self._dmos.forbidden:
+                        with self._dmos.skip_if_forbidden(table):
+                            sources.append(self._land(con, window))
                 # Committed a day at a time, so that a kill costs no more than one day's queries.
                 delivery.sources += sources
                 self._bill(delivery)
                 self.lake.commit()
                 rows = count(sum(source.rows for source in sources), "row")
-                log.info("Pulled %s: %s (%d of %d)", sources[0].day, rows, number, len(days))
+                log.info("Pulled %s: %s (%d of %d)", day[0].day or UNDATED, rows, number, len(days))
         self._bill(delivery)
         self.lake.commit()
         if not days:
@@ -133,10 +138,18 @@ class Pull:
 
     def _land(self, con: duck.Connection, window: Window) -> Source:
         home, day = self.lake.home, str(window.day or UNDATED)
-        number = self.lake.new_source_number()
-        source = Source(f"{window.source.name} of {day}", window.origin, window.stamp, number, day)
         pages, with_prompts = home.scratch / "pages.jsonl", home.settings.org.pull_prompts
-        extract = pull.download(self.client, window, pages, with_prompts=with_prompts)
+        extract, received = pull.download(self.client, window, pages, with_prompts=with_prompts)
+        name, number = f"{window.source.name} of {day}", self.lake.new_source_number()
+        # Stamped with what came, so that a window that came short still counts as changed.
+        source = Source(name, window.origin, received.stamp, number, day)
+        if not received.covers(window.counts):
+            log.warning(
+                "Warning: the org sent fewer rows or end times for %s than it counted. "
+                "Pull it again with `stdm %s`.",
+                name,
+                f"backfill {day} {day}" if window.day else "run",
+            )
         try:
             landing.land(con, self.lake, extract, source)
         except UnreadableError as error:

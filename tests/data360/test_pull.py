@@ -1,21 +1,25 @@
+import json
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from stdm import duck
+from stdm.catalog import TABLES
 from stdm.errors import DataRefusedError, StdmError, UsageError
 from stdm.home import Home
 from stdm.lake.store import Lake
 from stdm.pipeline import Request, Run
 from stdm.sample import Recipe, generate
 from stdm.sources.data360 import pull
+from stdm.sources.data360.client import ForbiddenError
 from stdm.warehouse.project import Project
 from tests.dealing import END
 from tests.rows import step, turn
 from tests.standin import hyper
-from tests.standin.faults import SURVIVABLE
-from tests.support import files_holding, lake_rows, query, rows_by_table, stdm
+from tests.standin.faults import SURVIVABLE, Fault
+from tests.standin.store import without_comments
+from tests.support import deliver, export, files_holding, lake_rows, query, rows_by_table, stdm
 
 NOW = END + timedelta(hours=5)
 
@@ -40,8 +44,12 @@ def windows_of(*days_ago):
 
 
 def test_under_every_fault_the_marts_equal_the_truth(home, start_org):
-    conversations = list(generate(Recipe(3, 12, END, seed=4, prompt_bytes=200)))
-    rows = rows_by_table(conversations)
+    conversations = list(generate(Recipe(3, 12, END, seed=4, prompt_bytes=200, with_audit=True)))
+    rows = {
+        name: rows
+        for name, rows in rows_by_table(conversations).items()
+        if TABLES[name].is_core or name in ("requests", "responses")
+    }
     on_time = [row for row in rows["steps"] if row["started_at"] > END - timedelta(days=10)]
     unended = [
         row | {"ended_at": None} if n < 2 else row for n, row in enumerate(rows["interactions"])
@@ -50,11 +58,13 @@ def test_under_every_fault_the_marts_equal_the_truth(home, start_org):
 
     faulty = start_org(faults=SURVIVABLE)
     faulty.load(rows | {"steps": on_time, "interactions": unended})
+    faulty.forbidden = [requests := faulty.dmos["requests"].table]
     pull_once(home, END)
     faulty.load(rows)
     faulty.catch_up()
     result = stdm(home, "run", "--as-of", END)
     assert result.status == 0, result.err
+    assert f"Warning: The user may not query {requests}" in result.err
     assert faulty.fired == SURVIVABLE
     assert hyper.rejected(faulty) == []
 
@@ -66,6 +76,7 @@ def test_under_every_fault_the_marts_equal_the_truth(home, start_org):
         for conversation in conversations
         for t in conversation.truth.turns
     )
+    assert query(home, "select distinct total_tokens from fct_sessions") == [{"total_tokens": None}]
     assert not files_holding(home.root, faulty.environment["STDM_CLIENT_SECRET"])
     items = stdm(home, "status", "--format", "json").json()
     assert next(item["rows"] for item in items if item["kind"] == "pull") > 0
@@ -164,3 +175,112 @@ def test_a_pull_wins_with_a_value_that_was_seen_before(home, org):
         org.load({"interactions": [turn("t", "s", topic=topic)]})
         pull_once(home)
         assert lake_rows(home, "interactions", "topic") == [{"topic": topic}]
+
+
+@pytest.fixture(scope="module")
+def made_up_rows():
+    return rows_by_table(generate(Recipe(12, 1, END, seed=4, prompt_bytes=50, with_audit=True)))
+
+
+@pytest.mark.parametrize("faults", [(), {Fault.FORBIDDEN_METADATA}], ids=["listed", "not listed"])
+def test_every_field_of_the_std_objects_reaches_its_column(home, start_org, made_up_rows, faults):
+    org = start_org(naming="std", faults=faults)
+    org.load(made_up_rows)
+    pull_once(home)
+    sources = [source for each in Lake.open(home).deliveries() for source in each.sources]
+    assert {s.table: s.headers for s in sources} == {
+        name: org.dmos[name].columns for name, rows in made_up_rows.items() if rows
+    }
+    for name, column in (("steps", "step_name"), ("tag_definitions", "display_name")):
+        key = TABLES[name].key
+        assert {row[key]: row[column] for row in lake_rows(home, name, key, column)} == {
+            row[key]: row[column] for row in made_up_rows[name]
+        }
+
+
+def test_the_result_cache_hides_no_change(home, start_org):
+    org = start_org(faults={Fault.RESULT_CACHE})
+    org.load({"interactions": [turn("a", "s", days_ago=1, topic="Orders")]})
+    pull_once(home)
+    org.load({"interactions": [turn("a", "s", days_ago=1, topic="Returns")]})
+    pull_once(home, NOW + timedelta(hours=1))
+    assert lake_rows(home, "interactions", "topic") == [{"topic": "Returns"}]
+
+
+@pytest.mark.parametrize("key", ["late", "open"], ids=["a late row", "a late end"])
+def test_a_stale_answer_is_never_taken_for_the_whole_day(home, start_org, caplog, key):
+    org = start_org(faults={Fault.RESULT_CACHE})
+    org.cache_key = without_comments
+    org.load({"interactions": [turn("open", "s", days_ago=10, ended_at=None)]})
+    pull_once(home)
+    org.load({"interactions": [row := turn(key, "s", days_ago=10)]})
+    pull_once(home, NOW + timedelta(hours=1))
+    day = row["started_at"].date()
+    assert f"`stdm backfill {day} {day}`" in caplog.text
+
+    org.faults = ()
+    assert pull_once(home, NOW + timedelta(hours=2)) == windows_of(10)
+    ends = lake_rows(home, "interactions", "interaction_id", "ended_at")
+    assert [row["interaction_id"] for row in ends if row["ended_at"]] == [key]
+    assert pull_once(home, NOW + timedelta(hours=3)) == []
+
+
+def test_a_day_that_comes_short_is_fetched_again_at_once(home, start_org):
+    org = start_org(faults={Fault.RESULT_CACHE})
+    cached = iter(["the day", "the day"])
+    org.cache_key = lambda sql: next(cached, sql) if sql.startswith('SELECT "') else sql
+    org.load(turns_of(10))
+    pull_once(home)
+    org.load({"interactions": [turn("late", "s10", days_ago=10)]})
+    pull_once(home)
+    assert len(lake_rows(home, "interactions")) == 2
+
+
+REFUSED_QUERIES = {"all": "", "counts": "COUNT.*", "downloads": '^SELECT ".*'}
+
+
+@pytest.mark.parametrize("queries", REFUSED_QUERIES.values(), ids=REFUSED_QUERIES)
+def test_a_forbidden_optional_table_is_left_out_until_it_is_allowed(home, org, tmp_path, queries):
+    call = {"request_id": "r", "session_id": "s0", "logged_at": END - timedelta(days=10)}
+    org.load(turns_of(0) | {"requests": [call]})
+    org.forbidden = [f"{queries}GenAIGatewayRequest__dlm"]
+    assert pull_once(home) == windows_of(0)
+    deliver(home, export(tmp_path / "later", turns_of(1)), as_of=NOW)
+
+    def warnings():
+        items = stdm(home, "status", "--format", "json").json()
+        return [item["detail"] for item in items if item["name"] == "optional_dmos"]
+
+    [warning] = warnings()
+    assert "may not query GenAIGatewayRequest__dlm" in warning
+    org.forbidden = []
+    pull_once(home)
+    assert lake_rows(home, "requests", "request_id") == [{"request_id": "r"}]
+    assert warnings() == []
+
+
+def test_a_table_forbidden_under_one_name_is_pulled_under_its_other(home, org):
+    org.load({"requests": [{"request_id": "r", "session_id": "s", "logged_at": END}]})
+    org.faults, org.forbidden = {Fault.FORBIDDEN_METADATA}, ["GenAiGatewayRequest_std__dlm"]
+    assert pull_once(home) == [f"org:requests/{END.date()}"]
+
+
+@pytest.mark.parametrize("queries", REFUSED_QUERIES.values(), ids=REFUSED_QUERIES)
+def test_a_forbidden_core_table_stops_the_pull_and_is_named(home, org, queries):
+    org.load(turns_of(0))
+    org.forbidden = [f"{queries}ssot__AiAgentInteraction__dlm"]
+    with pytest.raises(ForbiddenError, match="may not query ssot__AiAgentInteraction__dlm"):
+        pull_once(home)
+
+
+@pytest.mark.parametrize("queries", ["", "COUNT.*"], ids=["all", "counts"])
+@pytest.mark.parametrize(
+    ("name", "state", "status"),
+    [("GenAIGatewayRequest__dlm", "warned", 0), ("ssot__AiAgentSession__dlm", "blocked", 3)],
+)
+def test_doctor_names_a_forbidden_table(home, org, queries, name, state, status):
+    org.load({"requests": []})
+    org.forbidden = [queries + name]
+    result = stdm(home, "doctor", "--format", "json")
+    found = [row for row in json.loads(result.out) if f"may not query {name}" in row["detail"]]
+    assert ([row["state"] for row in found], result.status) == ([state], status)

@@ -8,6 +8,8 @@ class Fault(Enum):
     CREATED_ON_SUBMIT = auto()
     RUNNING_WITH_ROWS = auto()
     FLAT_STATUS = auto()  # The submit is unfinished, so the client has to read a polled status.
+    STAYS_AT_RESULTS_PRODUCED = auto()  # No query is ever reported as Finished.
+    RESULT_CACHE = auto()  # The same SQL gets the same rows, as it may for 24 hours.
     SHORT_PAGES = auto()
     ENCODED_QUERY_ID = auto()
     MISSING_TABLE_400 = auto()  # Also the default. With both on, they take turns.

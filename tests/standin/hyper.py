@@ -5,7 +5,7 @@ import tempfile
 import pytest
 
 from stdm import duck
-from tests.standin.store import objects_in
+from tests.standin.store import objects_in, without_comments
 
 _TYPES = {"VARCHAR": "text", "DOUBLE": "double precision"}
 
@@ -22,7 +22,7 @@ def rejected(org):
     ):
         for table in tables:
             con.execute_command(_create_statement(org, table))
-        for sql in dict.fromkeys(org.statements):
+        for sql in {without_comments(sql): sql for sql in org.statements}.values():
             try:
                 if set(objects_in(sql)) <= set(tables):
                     con.execute_list_query(sql)

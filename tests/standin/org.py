@@ -38,6 +38,10 @@ class StandIn:
         """The org's `table` and `columns` names, by catalog table."""
         self.mappings = self._store.mappings
         """{DMO: {DLO: {DLO field: DMO field}}}. Editing it moves no rows."""
+        self.forbidden = []
+        """Patterns, such as a table's name. A statement that matches one gets a 403."""
+        self.cache_key = lambda sql: sql
+        """What makes two statements the same to the result cache."""
         self.statements, self.requests = [], []
 
     def __enter__(self):
@@ -114,7 +118,10 @@ class StandIn:
         match request.method, path.split("/")[1:]:
             case "POST", ["ssot", "query-sql"]:
                 self.statements.append(sql := json.loads(request.body)["sql"])
-                return self._queries.submit(request, sql, self.is_in_space(request))
+                if any(re.search(pattern, sql) for pattern in self.forbidden):
+                    return refusal(403, "INSUFFICIENT_ACCESS", "Access to this object is denied")
+                sees_tables = self.is_in_space(request)
+                return self._queries.submit(request, sql, sees_tables, self.cache_key(sql))
             case "GET", ["ssot", "query-sql", name]:
                 return self._queries.status(name)
             case "GET", ["ssot", "query-sql", name, "rows"]:

@@ -39,9 +39,9 @@ class Queries:
     def __init__(self, store, faults, login):
         self._store, self._faults, self._login = store, faults, login
         self._numbers, self._misses = itertools.count(), itertools.count()
-        self._results = {}
+        self._results, self._cache = {}, {}
 
-    def submit(self, request, sql, sees_tables):
+    def submit(self, request, sql, sees_tables, cache_key):
         fires = self._faults.fires
         if busy := next(filter(self._faults.fires_once, _BUSY), None):
             return _BUSY[busy]
@@ -52,14 +52,19 @@ class Queries:
             metadata, rows = cells.run(self._store.db, sql, self._faults, wants_entities)
         except duckdb.Error as error:
             return refusal(400, "BAD_REQUEST", f"INVALID_ARGUMENT: {error}")
-        stages = ["Running"] if rows and fires(Fault.RUNNING_WITH_ROWS) else []
-        stages += ["ResultsProduced"] if fires(Fault.FLAT_STATUS) else []
+        if fires(Fault.RESULT_CACHE):
+            metadata, rows = self._cache.setdefault(cache_key, (metadata, rows))
+        has_early_rows = bool(rows) and fires(Fault.RUNNING_WITH_ROWS)
+        stages = ["Running"] if fires(Fault.FLAT_STATUS) or has_early_rows else []
+        stages.append("ResultsProduced" if fires(Fault.STAYS_AT_RESULTS_PRODUCED) else "Finished")
         name = f"q{next(self._numbers)}" + ("%2Fa%3D" if fires(Fault.ENCODED_QUERY_ID) else "")
-        query = self._results[name] = _Query(name, metadata, rows, [*stages, "Finished"])
+        query = self._results[name] = _Query(name, metadata, rows, stages)
         if len(self._results) > _RESULTS_KEPT:
             del self._results[next(iter(self._results))]
         is_cut = "Running" in stages or any(map(self._faults.is_due, _MID_RESULT))
         page = self._page(query, 0, math.ceil(len(rows) / 2) if is_cut else len(rows))
+        if "Running" in stages and not has_early_rows:
+            page = []
         status = _next_status(query, len(page))
         body = _body(page, metadata=metadata, status=status)
         return Reply(body, 201 if fires(Fault.CREATED_ON_SUBMIT) else 200)

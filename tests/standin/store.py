@@ -70,6 +70,8 @@ class Store:
             con.register("batch", _arrow(table, []))
             for names in (dlo, dmo):
                 con.execute(f'create table "{names.table}" as {_renamed(names.columns)}')
+            for field in dmo.other_fields:
+                con.execute(f'alter table "{dmo.table}" add "{field}" varchar')
 
     def _upsert(self, table, rows):
         if table.name not in self.dmos:
@@ -87,6 +89,10 @@ class Store:
 
 def objects_in(sql):
     return _OBJECT.findall(sql)
+
+
+def without_comments(sql):
+    return re.sub(r"/\*.*?\*/", "", sql)
 
 
 def _is_end(name, row):

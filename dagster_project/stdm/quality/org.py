@@ -8,7 +8,7 @@ from stdm.quality.rules import Measure
 
 if TYPE_CHECKING:
     from stdm.sources.data360.client import Client
-    from stdm.sources.data360.tables import OrgTable
+    from stdm.sources.data360.tables import Dmos
 
 ORG_RULES = (
     org_rules.PACKAGE_VERSION,
@@ -24,7 +24,7 @@ ORG_RULES = (
 
 def measure(
     client: "Client",
-    tables: dict[str, "OrgTable"],
+    dmos: "Dmos",
     start: datetime,
     end: datetime,
     settled_before: datetime,
@@ -33,7 +33,7 @@ def measure(
     # Dagster's definitions import the rules, and should not pay for an HTTP client.
     from stdm.quality import org_counts, org_mappings, org_objects
 
-    pairs = org_objects.pair_up(client, tables)
+    pairs = org_objects.pair_up(client, dmos)
     measures = [org_objects.package(client), *org_objects.dmos(client, pairs)]
     for pair in pairs:
         if pair.dmo:

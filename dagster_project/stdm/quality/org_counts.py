@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from stdm.catalog import Column, Kind
 from stdm.quality import org_rules
-from stdm.quality.org_objects import Pair
+from stdm.quality.org_objects import Pair, forbidden
 from stdm.quality.org_rules import WHERE_TO_MAP, not_checked
 from stdm.quality.rules import Measure, Rule
 from stdm.sources.data360.client import Client
+from stdm.sources.data360.failures import ForbiddenTableError
 from stdm.sources.data360.tables import DayCount, OrgTable, daily_counts
 from stdm.wording import count
 
@@ -25,6 +26,8 @@ class Counts:
 
     dmo: Days | None
     dlo: Days | None
+    is_dmo_forbidden: bool = False
+    is_dlo_forbidden: bool = False
 
 
 class _Gap(NamedTuple):
@@ -41,13 +44,26 @@ def fetch(client: Client, pair: Pair, start: datetime, end: datetime) -> Counts:
             return None
         return daily_counts(client, source, start, end, list(source.columns))
 
-    return Counts(days_of(pair.dmo), days_of(pair.dlo))
+    # The org may show an object's columns and still refuse its rows.
+    try:
+        dmo = days_of(pair.dmo)
+    except ForbiddenTableError:
+        if pair.table.is_core:
+            raise
+        return Counts(None, None, is_dmo_forbidden=True)
+    try:
+        return Counts(dmo, days_of(pair.dlo))
+    except ForbiddenTableError:
+        return Counts(dmo, None, is_dlo_forbidden=True)
 
 
 def measure(pair: Pair, counts: Counts, settled_before: datetime) -> Iterator[Measure]:
+    if pair.dmo and counts.is_dmo_forbidden:
+        yield forbidden(pair.table, pair.dmo.name)
+        return
     if not (pair.dmo and pair.dlo) or counts.dmo is None or counts.dlo is None:
         # Said once, for the rows, so that one cause is not reported under three rules.
-        yield not_checked(org_rules.DAILY_ROWS, pair.table, _why_not_compared(pair))
+        yield not_checked(org_rules.DAILY_ROWS, pair.table, _why_not_compared(pair, counts))
         return
     first_unsettled = settled_before.astimezone(UTC).date()
     days = {
@@ -126,8 +142,8 @@ def _when(days: list[date]) -> str:
     return f"on {days[0]}" if days else "on settled days"
 
 
-def _why_not_compared(pair: Pair) -> str:
-    if pair.is_dlo_forbidden:
+def _why_not_compared(pair: Pair, counts: Counts) -> str:
+    if pair.is_dlo_forbidden or counts.is_dlo_forbidden:
         cause = f"the user may not query {pair.dlo_name}"
     elif pair.dlo is None:
         cause = f"the data space has no {pair.dlo_name}"

@@ -9,7 +9,7 @@ from stdm.quality.org_rules import WHERE_TO_MAP, failed, not_checked, passed
 from stdm.quality.rules import Measure
 from stdm.sources.data360.client import Client
 from stdm.sources.data360.failures import BadRequestError, ForbiddenError, NotFoundError
-from stdm.sources.data360.tables import OrgTable, find
+from stdm.sources.data360.tables import Dmos, OrgTable, find
 
 _PACKAGES = (
     "SELECT SubscriberPackage.NamespacePrefix, SubscriberPackageVersion.MajorVersion, "
@@ -26,20 +26,26 @@ class Pair:
     dmo: OrgTable | None
     dlo: OrgTable | None
     is_dlo_forbidden: bool = False
+    forbidden_dmo: str | None = None
+    """The name of a DMO that the user may not query. `dmo` is then None."""
 
     @property
     def dlo_name(self) -> str:
         return self.dlo.name if self.dlo else self.table.dlo
 
 
-def pair_up(client: Client, tables: dict[str, OrgTable]) -> list[Pair]:
+def pair_up(client: Client, dmos: Dmos) -> list[Pair]:
     listed = client.entities("DataLakeObject")
     pairs = []
     for name, table in TABLES.items():
+        if name in dmos.forbidden:
+            pairs.append(Pair(table, None, None, forbidden_dmo=dmos.forbidden[name]))
+            continue
+        dmo = dmos.found.get(name)
         try:
-            pairs.append(Pair(table, tables.get(name), find(client, table, listed, is_dlo=True)))
+            pairs.append(Pair(table, dmo, find(client, table, listed, is_dlo=True)))
         except ForbiddenError:
-            pairs.append(Pair(table, tables.get(name), None, is_dlo_forbidden=True))
+            pairs.append(Pair(table, dmo, None, is_dlo_forbidden=True))
     return pairs
 
 
@@ -73,12 +79,24 @@ def package(client: Client) -> Measure:
     )
 
 
+def forbidden(table: Table, name: str) -> Measure:
+    return failed(
+        org_rules.OPTIONAL_DMOS,
+        table,
+        f"The user may not query {name}, so the pull goes on without {table.name}. Give their "
+        "permission set access to it. The next run then pulls its recent days, and `stdm backfill` "
+        "older ones.",
+    )
+
+
 def dmos(client: Client, pairs: list[Pair]) -> Iterator[Measure]:
     for pair in pairs:
         table = pair.table
         rule = org_rules.CORE_DMOS if table.is_core else org_rules.OPTIONAL_DMOS
         if pair.dmo:
             yield passed(rule, table)
+        elif pair.forbidden_dmo:
+            yield forbidden(table, pair.forbidden_dmo)
         elif pair.dlo:
             yield failed(
                 rule,

@@ -10,7 +10,7 @@ PACKAGE_VERSION = Rule(
     "package_version", "The Salesforce Standard Data Model is 1.130 or later.", block_above=0
 )
 CORE_DMOS = Rule("core_dmos", "Each session tracing table has its DMO.", block_above=0)
-OPTIONAL_DMOS = Rule("optional_dmos", "Each other DLO that the org has is mapped to its DMO.")
+OPTIONAL_DMOS = Rule("optional_dmos", "Each other DLO has a DMO that the user may query.")
 METRIC_MAPPINGS = Rule(
     "metric_mappings",
     "Each DMO field that a metric needs is mapped from the right DLO field.",

@@ -22,6 +22,14 @@ class ForbiddenError(OrgError):
     """The user lacks a permission."""
 
 
+class ForbiddenTableError(ForbiddenError):
+    """The user may not query one table."""
+
+    def __init__(self, name: str, cause: ForbiddenError) -> None:
+        super().__init__(f"The user may not query {name}: {cause}")
+        self.name = name
+
+
 class NotFoundError(OrgError):
     """The org has nothing at that address."""
 

@@ -1,6 +1,7 @@
 """One run of a query: submit it, wait for it, and read every row that it made."""
 
 import re
+import uuid
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
@@ -30,13 +31,9 @@ class _Status(msgspec.Struct, rename="camel"):
     rows_processed: int | None = None
 
     @property
-    def is_finished(self) -> bool:
-        return self.completion_status.lower() == "finished"
-
-    @property
-    def readable_rows(self) -> int:
-        is_readable = self.is_finished or self.completion_status.lower() == "resultsproduced"
-        return (self.row_count or 0) if is_readable else 0
+    def is_complete(self) -> bool:
+        """`Finished` adds only that the result has been stored, and may never be reported."""
+        return self.completion_status.lower() in ("resultsproduced", "finished")
 
 
 class _Column(msgspec.Struct):
@@ -59,9 +56,9 @@ class Execution:
     def __init__(self, session: Session, data_space: str, sql: str) -> None:
         self._session = session
         self._params = {"dataspace": data_space, "workloadName": "stdm"}
-        self._first = session.call(
-            "POST", _QUERIES, _Submitted, params=self._params, json={"sql": sql}
-        )
+        # SQL that the org has seen in the last 24 hours may be answered with the rows of then.
+        body = {"sql": f"{sql} /* stdm {uuid.uuid4()} */"}
+        self._first = session.call("POST", _QUERIES, _Submitted, params=self._params, json=body)
         self._status = self._first.status
         # The id arrives percent-encoded, and must not be encoded again.
         self._path = f"{_QUERIES}/{self._status.query_id}"
@@ -77,11 +74,10 @@ class Execution:
         """Each page's rows, unparsed. Neither a short page nor a status alone ends them."""
         if self._take(self._first):
             yield self._first.data
-        while not self._status.is_finished or self.row_count < self._status.readable_rows:
-            if self.row_count < self._status.readable_rows:
-                yield self._next_page()
-            else:
-                self._poll()
+        while not self._status.is_complete:
+            self._poll()
+        while self.row_count < (self._status.row_count or 0):
+            yield self._next_page()
         if self.row_count != self._status.row_count:
             raise LostResultError(
                 f"The org sent {self.row_count} rows but counted {self._status.row_count}."

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 
 from stdm import duck
 from stdm.catalog import TABLES, Kind, Layer, Table
 from stdm.catalog.recognise import recognise, table_named
 from stdm.errors import DataRefusedError
-from stdm.sources.data360.client import Client, MissingTableError
+from stdm.sources.data360.client import Client
+from stdm.sources.data360.failures import ForbiddenError, ForbiddenTableError, MissingTableError
 
 
 @dataclass(frozen=True)
@@ -41,32 +43,82 @@ class DayCount:
     rows: int
     filled: dict[str, int]
 
+    @property
+    def stamp(self) -> str:
+        return ":".join(map(str, [self.rows, *self.filled.values()]))
 
-def discover(client: Client) -> dict[str, OrgTable]:
-    """Every catalog table that the org has as a DMO. A missing core table is an error."""
-    listed = client.entities("DataModelObject")
-    found = {name: find(client, table, listed) for name, table in TABLES.items()}
-    if missing := [TABLES[n].dmo for n, table in found.items() if TABLES[n].is_core and not table]:
+    def covers(self, other: "DayCount") -> bool:
+        has_values = all(self.filled[name] >= count for name, count in other.filled.items())
+        return self.rows >= other.rows and has_values
+
+
+@dataclass
+class Dmos:
+    """The catalog's tables in an org, by their names in the catalog."""
+
+    found: dict[str, OrgTable] = field(default_factory=dict)
+    forbidden: dict[str, str] = field(default_factory=dict)
+    """The org's name for each optional table on which a query was refused."""
+
+    @contextmanager
+    def skip_if_forbidden(self, table: Table) -> Iterator[None]:
+        """A refusal ends only the block and is noted, unless the table is a core one."""
+        try:
+            yield
+        except ForbiddenTableError as error:
+            if table.is_core:
+                raise
+            self.forbidden[table.name] = error.name
+
+
+@contextmanager
+def querying(name: str) -> Iterator[None]:
+    """Names the table in a refusal, which the org's own message may not do."""
+    try:
+        yield
+    except ForbiddenError as error:
+        raise ForbiddenTableError(name, error) from error
+
+
+def find_dmos(client: Client) -> Dmos:
+    listed, dmos = client.entities("DataModelObject"), Dmos()
+    for table in TABLES.values():
+        with dmos.skip_if_forbidden(table):
+            if dmo := find(client, table, listed):
+                dmos.found[table.name] = dmo
+    return dmos
+
+
+def discover(client: Client) -> Dmos:
+    """The DMOs to pull. A missing core table is an error."""
+    dmos = find_dmos(client)
+    if missing := [t.dmo for t in TABLES.values() if t.is_core and t.name not in dmos.found]:
         raise DataRefusedError(
             f"Refused the pull: the org has no {', '.join(missing)} in this data space, so its "
             "rows would read as none. `stdm doctor` finds the cause."
         )
-    return {name: table for name, table in found.items() if table}
+    return dmos
 
 
 def find(
     client: Client, table: Table, listed: Sequence[str] | None, *, is_dlo: bool = False
 ) -> OrgTable | None:
     """Being listed does not prove that a table can be queried, so each candidate is tried."""
+    refusals = []
     for name in _candidates(table, listed, is_dlo):
         try:
             headers = client.query(f"SELECT * FROM {duck.identifier(name)} LIMIT 0").columns
         except MissingTableError:
             continue
+        except ForbiddenError as error:
+            refusals.append(ForbiddenTableError(name, error))
+            continue
         match = recognise(headers, name)
         if match and match.table is table:
             columns = {column: headers[position] for column, position in match.positions.items()}
             return OrgTable(table, name, Layer.DLO if is_dlo else match.layer, columns, headers)
+    if refusals:
+        raise refusals[0]
     return None
 
 
@@ -79,10 +131,11 @@ def daily_counts(
     day = f"CASE WHEN NOT {source.undated()} THEN FLOOR(EXTRACT(EPOCH FROM {time}) / 86400) END"
     present = [column for column in columns if column in source.columns]
     counts = ", ".join(["COUNT(*)", *(f"COUNT({_value(source, name)})" for name in present)])
-    rows = client.query(
-        f"SELECT {day}, {counts} FROM {duck.identifier(source.name)} "
-        f"WHERE ({source.between(start, end)}) OR {source.undated()} GROUP BY 1"
-    ).rows
+    with querying(source.name):
+        rows = client.query(
+            f"SELECT {day}, {counts} FROM {duck.identifier(source.name)} "
+            f"WHERE ({source.between(start, end)}) OR {source.undated()} GROUP BY 1"
+        ).rows
     return {
         _date(number): DayCount(_whole(total), dict(zip(present, map(_whole, filled), strict=True)))
         for number, total, *filled in rows
@@ -96,8 +149,8 @@ def _candidates(table: Table, listed: Sequence[str] | None, is_dlo: bool) -> Ite
     own = [name for name in listed or () if is_salesforces(name) and table_named(name) is table]
     usual = [table.dlo] if is_dlo else filter(None, [table.standard, table.dmo])
     names = [*sorted(own, key=lambda name: "_std__" not in name), *usual]
-    if listed is None and not is_dlo and table.dmo.startswith("ssot__"):
-        names += [table.dmo.replace("__Ai", "__AI"), f"std__{table.label}Dmo__dlm"]
+    if listed is None and not is_dlo:
+        names += [table.dmo.replace("__Ai", "__AI"), table.std_dmo]
     return iter(dict.fromkeys(names))
 
 
