@@ -37,7 +37,7 @@ def in_process_of_its_own(target, *arguments):
 
 
 def run_until(root, point):
-    with mock.patch(point, side_effect=lambda *_: os.kill(os.getpid(), signal.SIGKILL)):
+    with mock.patch(point, side_effect=lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)):
         run(Home(root), SAMPLE)
 
 

@@ -79,8 +79,8 @@ def models(tmp_path, monkeypatch):
 
 def test_new_models_that_fail_a_test_publish_nothing(built_home, models):
     before = built_home.warehouse.read_bytes()
-    with next(models.rglob("fct_errors.sql")).open("a") as model:
-        model.write("cross join (values (1), (2)) as twice (n)\n")
+    model = next(models.rglob("fct_errors.sql"))
+    model.write_text(f"select once.* from ({model.read_text()}) as once, range(2)")
     result = stdm(built_home, "run")
     assert result.status == 3
     assert "fct_errors" in result.err

@@ -29,6 +29,7 @@ def land(con: duck.Connection, lake: Lake, extract: Extract, source: Source) -> 
     table, settings = extract.match.table, lake.home.settings.input
     source.table, source.layer = table.name, extract.match.layer
     source.headers = {name: extract.headers[at] for name, at in extract.match.positions.items()}
+    source.cut_cells = extract.cut_cells
     _require_distinct_headers(extract)
 
     reading = Reading(clock_zone=settings.clock_zone)
