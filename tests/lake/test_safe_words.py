@@ -66,6 +66,9 @@ REALISTIC = {
         "Der Kunde <*>, wurde nicht gefunden"
     ),
     "Pflichtfelder fehlen: [AccountId]": None,
+    "Erforderliche Felder fehlen: [Nachname, Geburtsdatum]": None,
+    "Required fields are missing: [Birthdate, Salutation, MailingStreet]": None,
+    "Unauthorized endpoint, please check Setup->Security->Remote site settings.": None,
     "Zeitüberschreitung bei der Anfrage für „Käthe Groß“": (
         "Zeitüberschreitung bei der Anfrage für <*>"
     ),
@@ -75,6 +78,7 @@ PRIVATE = [
     *("Jane", "Mary Jane Watson", "JANE DOE", "JANE_DOE", "jane_doe", "jane.doe", "JaneDoe"),
     *("McDonald", "DeShawn", "DeLarge", "O'Brien", "Maria de la Cruz", "Smith-Jones", "山田太郎"),
     *("Mark", "Will", "Bill Page", "will long", "Max Grant", "May", "Sally Field", "Justin Case"),
+    *("Mr. Lead", "Dr. Key Stone", "Herr Zeit", "Frau Dr. Wert"),
     *("HIV", "ALS", "MS", "ADD", "hepatitis A", "breast cancer", "Иван Петров"),
     *("404 Elm Street, Springfield, IL 62704", "503", "1981-03-14", "078-05-1120"),
     *("order.service.org", "first.case@mail.test", "https://shop.test/order?status=open"),
@@ -100,6 +104,8 @@ def test_unlike_errors_stay_apart():
         *(f"Order 17 {how}" for how in ("is locked", "not found", "was cancelled")),
         *("Commande 17 introuvable", "Pedido 17 no encontrado"),
         *("Callout failed: HTTP 404", "Callout failed: HTTP 503", "StatusCode=429"),
+        *("Upstream returned 404", "Upstream returned 503"),
+        *(f"{what} ist abgelaufen" for what in ("Kreditkarte", "Gutschein", "Garantie")),
     ]
     assert len(set(safe_forms(errors).values())) == len(errors)
 

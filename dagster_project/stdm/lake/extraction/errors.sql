@@ -32,6 +32,15 @@ create macro own_message(error) as [
     if not regexp_matches(found, '^\s*(\{|\[\s*["\[\]{]|None$|$)')
 ][1];
 
+-- Salesforce's APIs give it beside the message, and it may be all that the safe form can keep.
+create macro status_code(error) as [
+    found
+    for found in try(structure_of(error) ->> [
+        '$.errorCode', '$[0].errorCode', '$[0].statusCode', '$.errors[0].statusCode'
+    ])
+    if regexp_full_match(found, '[A-Z_]{3,80}')
+][1];
+
 -- The guard takes much data that never speaks of an error for a column mapped to the wrong field.
 create macro without_message(error) as concat_ws(
     ': ',
@@ -53,7 +62,9 @@ create macro without_message(error) as concat_ws(
 -- A structured error can echo the request that failed, so only its own message is kept.
 create macro error_words(error) as case
     when regexp_matches(error, '\{\s*\\*["''][^"'']*["'']\s*:')
-        then concat_ws(' ', nullif(prose_of(error), ''), coalesce(own_message(error), without_message(error)))
+        then concat_ws(' ', nullif(prose_of(error), ''), coalesce(
+            concat(status_code(error) || ': ') || own_message(error), without_message(error)
+        ))
     else prose_of(error)
 end;
 

@@ -27,7 +27,7 @@ create macro is_api_name(name) as not regexp_matches(name, '^\p{Ll}[^.]*\.') and
 -- A number is a status only after words that say so, or before its own reason phrase.
 create macro known_phrase() as '(?:' || phrases()
     || '|(?i:http(?:/[\d.]+)?|status|(?:http|status|error|response)[ _-]?(?:code|status)|error|fehler'
-    || '|fehlercode|no message|responded with|failed with)[ :=]{1,3}(?:20[0-4]|30[1-8]|4[0-3]\d|50\d))\b';
+    || '|fehlercode|no message|responded with|failed with|returned)[ :=]{1,3}(?:20[0-4]|30[1-8]|4[0-3]\d|50\d))\b';
 
 create macro safe_token(token) as case
     when strlen(token) = 1 and contains(' ,;:()[]{}=!?.-', token) or is_known(token) then token
@@ -45,6 +45,7 @@ create macro without_echoes(message) as
         )
         .replace('’', '''')
         .regexp_replace('(\b' || echoes() || ' ?[:=] ?).*?( \((?i:max)[^()]*\)|: \[\w+\]$|$)', '\1<*>\2', 'g')
+        .regexp_replace('\b(' || titles() || '\.? )+\pL+', '<*>', 'g')
         .regexp_replace('((?i:key|token)=)[^ ,;)\]]+', '\1<*>', 'g')
         .regexp_replace('(^|[:;.!?] |\()([^:;.!?()]* )?' || speakers() || ' [^:;.!?()]*', '\1<*>', 'g')
         .regexp_replace(
