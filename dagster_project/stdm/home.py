@@ -117,7 +117,9 @@ class Home:
         }
 
     def create(self) -> None:
-        self.inbox.mkdir(parents=True, exist_ok=True)
+        # In a restored home, the next run must see that the inbox was missing. It then makes one.
+        if not self.lake.exists():
+            self.inbox.mkdir(parents=True, exist_ok=True)
         for private in (self.lake, self.state, self.logs):
             private.mkdir(mode=0o700, exist_ok=True)
 

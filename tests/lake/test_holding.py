@@ -1,6 +1,7 @@
 """A delivery stays held until its own rows arrive sound, or it is accepted or discarded."""
 
 import gzip
+import shutil
 from datetime import timedelta
 
 import pytest
@@ -155,6 +156,21 @@ def test_taking_a_file_out_discards_it_and_admits_those_held_with_it(home, tmp_p
     assert statuses(home) == ["discarded", "admitted"]
     assert (len(lake_rows(home, "interactions")), lake_rows(home, "steps")) == (1, [])
     assert held_in_status(home) == []
+
+
+def test_a_home_restored_without_its_inbox_discards_nothing(home):
+    export(home.inbox, {"interactions": [turn("t3", "s", 3)]})
+    write(home.inbox / "steps.csv", MONDAY, without=["error"])
+    refuse(home)
+    shutil.rmtree(home.inbox)
+    deliver(home)
+    assert home.inbox.is_dir()
+    deliver(home)
+    assert statuses(home) == ["held"]
+    export(home.inbox, {"interactions": [turn("t3", "s", 3)]})
+    write(home.inbox / "steps.csv", MONDAY)
+    deliver(home)
+    assert statuses(home) == ["replaced", "admitted"]
 
 
 def test_the_rows_of_a_cut_file_are_not_admitted_when_its_delivery_is_accepted(home, tmp_path):

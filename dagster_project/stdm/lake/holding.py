@@ -58,7 +58,7 @@ def release(con: duck.Connection, lake: Lake, arrived: list[Delivery]) -> list[D
 def awaited(held: Delivery) -> str:
     blocked = {check.table for check in held.checks if check.verdict is Verdict.BLOCKED}
     worst_first = sorted(held.waiting, key=lambda s: (not s.refusal, s.table not in blocked))
-    names = list(dict.fromkeys(source.name for source in worst_first)) or ["a sound pull"]
+    names = list(dict.fromkeys(source.name for source in worst_first)) or ["its pull"]
     more = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
     return (
         f"Delivery {held.number} is still held: the rows of {names[0]}{more} have not come sound. "
@@ -93,7 +93,7 @@ class _Release:
             if is_same_file or is_same_window or source.beginning in mended or self._came(source):
                 _let_go(source, Status.REPLACED)
             elif source.origin in admitted:
-                source.is_overwritten = True
+                source.is_file_gone = True
 
         for source in self.held.waiting if is_run_again else ():
             if source.is_given_by_path and not (self.lake.home.root / source.origin).exists():

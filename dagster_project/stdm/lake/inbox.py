@@ -35,14 +35,22 @@ def new_files(lake: Lake) -> list[InputFile]:
 
 def taken_out(lake: Lake) -> list[Source]:
     """The held files that have been removed from the inbox."""
-    return [
-        source
-        for delivery in lake.manifest.held
-        for source in delivery.waiting
-        if source.is_in_inbox
-        and not source.is_overwritten
-        and not (lake.home.root / source.origin).exists()
-    ]
+    held = _held(lake) if lake.home.inbox.exists() else []
+    return [source for source in held if not (lake.home.root / source.origin).exists()]
+
+
+def create_if_missing(lake: Lake) -> None:
+    """A backup need not have the inbox. Nobody took its held files out, so they stay held."""
+    if not lake.home.inbox.exists():
+        for source in _held(lake):
+            source.is_file_gone = True
+        lake.commit()
+        lake.home.inbox.mkdir()
+
+
+def _held(lake: Lake) -> list[Source]:
+    waiting = (source for delivery in lake.manifest.held for source in delivery.waiting)
+    return [source for source in waiting if source.is_in_inbox and source.is_current]
 
 
 def unfinished(home: Home, files: list[InputFile]) -> list[InputFile]:

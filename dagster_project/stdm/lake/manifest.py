@@ -93,13 +93,13 @@ class Source(Struct, omit_defaults=True):
     """The `beginning` of each held file that this one starts with."""
     outcome: Status | None = None
     """Replaced or discarded, while its delivery is held for other sources."""
-    is_overwritten: bool = False
-    """Another export was admitted under its name, so the file on disk is no longer this one."""
+    is_file_gone: bool = False
+    """Another export was admitted under its name, or the home was restored without its inbox."""
 
     @property
     def is_current(self) -> bool:
         """Whether its origin still stands for it."""
-        return not (self.outcome or self.is_overwritten)
+        return not (self.outcome or self.is_file_gone)
 
     @property
     def is_in_inbox(self) -> bool:

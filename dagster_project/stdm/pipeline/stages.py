@@ -58,6 +58,7 @@ class Run(State):
         with self.stage("landing rows"):
             self.lake.commit()
             self.lake.sweep()
+            inbox.create_if_missing(self.lake)
             self.landed = []
             if self.request.paths:
                 self.landed = intake.land_paths(
