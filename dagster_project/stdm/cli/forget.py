@@ -56,6 +56,8 @@ def forget(
     if partial and match is None:
         raise UsageError("--partial goes only with --match.")
     ((by, text),) = given
+    if text.encode(errors="replace").decode() != text:
+        raise UsageError("Nothing was erased: the text is not UTF-8. Set your terminal to UTF-8.")
     phrase = Phrase(text, is_partial=partial)
     shortest = _SHORTEST_UNSPACED_MATCH if phrase.is_unspaced else _SHORTEST_MATCH
     if by is By.MATCH and len(text) < shortest:
