@@ -15,6 +15,7 @@ from stdm.wording import count
 
 if TYPE_CHECKING:
     from stdm.home import Home
+    from stdm.lake.matching import Phrase
     from stdm.pipeline.erasure import Erasure
     from stdm.pipeline.erasure.leftovers import Leftover
     from stdm.pipeline.erasure.preview import Preview
@@ -56,12 +57,8 @@ def forget(
     if partial and match is None:
         raise UsageError("--partial goes only with --match.")
     ((by, text),) = given
-    if text.encode(errors="replace").decode() != text:
-        raise UsageError("Nothing was erased: the text is not UTF-8. Set your terminal to UTF-8.")
     phrase = Phrase(text, is_partial=partial)
-    shortest = _SHORTEST_UNSPACED_MATCH if phrase.is_unspaced else _SHORTEST_MATCH
-    if by is By.MATCH and len(text) < shortest:
-        raise UsageError(f"--match needs at least {shortest} characters.")
+    _require_usable(phrase, is_match=by is By.MATCH)
 
     erasure = Erasure(Home.existing(home), by, phrase)
     found = erasure.erase_from_lake(lambda found: _ask(found, yes=yes))
@@ -81,6 +78,14 @@ def forget(
             say("stdm cannot reach these copies:")
             for copy in [*(f"the source file {each}" for each in found.origins), *_ELSEWHERE]:
                 say(f"  {copy}")
+
+
+def _require_usable(phrase: "Phrase", *, is_match: bool) -> None:
+    if phrase.text.encode(errors="replace").decode() != phrase.text:
+        raise UsageError("Nothing was erased: the text is not UTF-8. Set your terminal to UTF-8.")
+    shortest = _SHORTEST_UNSPACED_MATCH if phrase.is_unspaced else _SHORTEST_MATCH
+    if is_match and len(phrase.text) < shortest:
+        raise UsageError(f"--match needs at least {shortest} characters.")
 
 
 def _ask(found: "Preview", *, yes: bool) -> bool:
