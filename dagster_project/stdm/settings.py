@@ -14,7 +14,16 @@ from stdm.errors import UsageError
 
 TEMPLATE = Path(__file__).with_name("stdm.template.toml")
 
+# These lie among the system's zone files, but the engines do not know them.
+_NOT_A_PLACE = re.compile("localtime|posix|right/|Factory")
+
 SqlName = Annotated[str, Meta(pattern=r"^[a-z_][a-z0-9_]{0,62}\Z")]
+# Upper limits lie far past any real use. They keep dates and sums within what can be computed.
+_MOST_DAYS = 365_000
+Hours = Annotated[int, Meta(ge=0, le=24 * _MOST_DAYS)]
+Price = Annotated[float, Meta(ge=0, le=1_000_000)]
+Name = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]*\Z")]
+"""Any text without a control character."""
 DateOrder = Literal["day-first", "month-first"]
 Metric = Literal["error_rate", "ttfr", "escalation_rate", "tokens", "traffic"]
 DefaultRule = Literal[Metric, "new_error", "stale_data", "blocked_run", "failed_run"]
@@ -26,9 +35,11 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def check_zone(key: str, name: str) -> None:
     try:
-        ZoneInfo(name)
+        is_zone = bool(ZoneInfo(name)) and not _NOT_A_PLACE.match(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise ValueError(f"{key} {name!r} is not a zone name such as 'Europe/Paris'") from None
+        is_zone = False
+    if not is_zone:
+        raise ValueError(f"{key} {name!r} is not a zone name such as 'Europe/Paris'")
 
 
 class Input(Section, frozen=True):
@@ -41,16 +52,16 @@ class Input(Section, frozen=True):
 
 
 class Escalation(Section, frozen=True):
-    actions: tuple[str, ...] = ()
-    topics: tuple[str, ...] = ()
+    actions: tuple[Name, ...] = ()
+    topics: tuple[Name, ...] = ()
 
 
 class Org(Section, frozen=True):
-    sf_alias: str | None = None
-    data_space: str = "default"
-    jwt_audience: str = "https://login.salesforce.com"
-    look_back_hours: Annotated[int, Meta(ge=0)] = 72
-    compare_days: Annotated[int, Meta(ge=1)] = 30
+    sf_alias: Name | None = None
+    data_space: Name = "default"
+    jwt_audience: Name = "https://login.salesforce.com"
+    look_back_hours: Hours = 72
+    compare_days: Annotated[int, Meta(ge=1, le=_MOST_DAYS)] = 30
     pull_prompts: bool = True
 
     @property
@@ -59,9 +70,9 @@ class Org(Section, frozen=True):
 
 
 class Cost(Section, frozen=True):
-    credits_per_action: Annotated[float, Meta(ge=0)] = 20
-    credits_per_voice_action: Annotated[float, Meta(ge=0)] = 30
-    usd_per_credit: Annotated[float, Meta(ge=0)] = 0.005
+    credits_per_action: Price = 20
+    credits_per_voice_action: Price = 30
+    usd_per_credit: Price = 0.005
 
 
 class Postgres(Section, frozen=True):
@@ -73,7 +84,7 @@ class Warehouse(Section, frozen=True):
     url: str = ""
     user: Annotated[str, Meta(pattern=r"^[\w.@+-]+\Z")] = "stdm"
     catalog: SqlName = "iceberg"
-    jdbc_catalog_name: str | None = None
+    jdbc_catalog_name: Name | None = None
     schema: SqlName = "stdm"
     location: str = ""
 
@@ -108,19 +119,19 @@ class Warehouse(Section, frozen=True):
 
 
 class Schedule(Section, frozen=True):
-    cron: str = "0 5 * * *"
+    cron: Name = "0 5 * * *"
 
 
 class AlertRule(Section, frozen=True):
     """With neither `above` nor `below`, the metric is judged against its own history."""
 
-    name: Annotated[str, Meta(min_length=1)]
+    name: Annotated[Name, Meta(min_length=1)]
     metric: Metric
-    agent: str | None = None
-    topic: str | None = None
-    action: str | None = None
-    above: Annotated[float, Meta(ge=0)] | None = None
-    below: Annotated[float, Meta(gt=0)] | None = None
+    agent: Name | None = None
+    topic: Name | None = None
+    action: Name | None = None
+    above: Annotated[float, Meta(ge=0, le=1e15)] | None = None
+    below: Annotated[float, Meta(gt=0, le=1e15)] | None = None
     per: Literal["hour", "day"] = "day"
 
     def __post_init__(self) -> None:
@@ -140,7 +151,7 @@ class AlertRule(Section, frozen=True):
 class Alerts(Section, frozen=True):
     rules: tuple[AlertRule, ...] = ()
     off: tuple[DefaultRule, ...] = ()
-    remind_after_hours: Annotated[int, Meta(ge=0)] = 72
+    remind_after_hours: Hours = 72
 
     def __post_init__(self) -> None:
         names = [rule.name for rule in self.rules]
@@ -155,9 +166,9 @@ class Alerts(Section, frozen=True):
 
 class Settings(Section, frozen=True):
     time_zone: str = "UTC"
-    keep_text_days: Annotated[int, Meta(ge=0)] | None = None
-    stale_after_hours: Annotated[int, Meta(gt=0)] = 48
-    memory_mb: Annotated[int, Meta(ge=500)] = 1000
+    keep_text_days: Annotated[int, Meta(ge=0, le=_MOST_DAYS)] | None = None
+    stale_after_hours: Annotated[int, Meta(gt=0, le=24 * _MOST_DAYS)] = 48
+    memory_mb: Annotated[int, Meta(ge=500, le=100_000_000)] = 1000
     session_variables: tuple[Annotated[str, Meta(pattern=r"^[A-Za-z]\w*\Z")], ...] = ()
     input: Input = field(default_factory=Input)
     cost: Cost = field(default_factory=Cost)
