@@ -60,7 +60,8 @@ def test_orgs_rows_replace_a_traces_in_either_order(home, tmp_path, give, order)
         "interactions": [session | turn | {"interaction_type": "TURN", "topic": "Billing"}],
         "steps": [turn | {"step_id": "s", "step_type": "ACTION_STEP", "step_name": "Bill"}],
     }
-    root = project(tmp_path / "shop", LONG, exchange(plan="plan-2", start=5000))
+    confirmed = LONG | {"plan": [*LONG["plan"], action("Book", 3000)]}
+    root = project(tmp_path / "shop", confirmed, exchange(plan="plan-2", start=5000))
 
     for arrive in [lambda: give(**exported), lambda: deliver(home, root)][::order]:
         arrive()

@@ -10,7 +10,7 @@ from stdm.lake import inbox
 from stdm.lake.manifest import Verdict
 from stdm.lake.store import Lake
 from tests.support import deliver, lake_rows
-from tests.traces.made_up import action, exchange, project, save, step
+from tests.traces.made_up import action, exchange, project, save, step, trace
 
 
 def turn_ids(home):
@@ -59,6 +59,19 @@ def test_action_in_an_unknown_form_is_refused_so_that_no_error_is_missed(home, t
 
     with pytest.raises(DataRefusedError, match="a step that stdm cannot read"):
         deliver(home, path)
+
+
+@pytest.mark.parametrize(
+    ("content", "lack"),
+    [
+        (exchange(step("Function", tool="Find_Bike")), "the name of an action"),
+        (trace(step("UserInput", text="Hi"), step("PlannerResponse")), "the text of any message"),
+        (trace(step("Question", text="Hi")), "any message, model call or action"),
+    ],
+)
+def test_trace_that_would_load_nearly_empty_is_refused(home, tmp_path, content, lack):
+    with pytest.raises(DataRefusedError, match=f"odd.json: its trace .* cannot find {lack}"):
+        deliver(home, save(tmp_path / "odd.json", content))
 
 
 def test_inbox_remembers_each_trace_and_the_guard_is_content(home):

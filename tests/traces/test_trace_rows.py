@@ -95,7 +95,7 @@ def test_step_keys_sort_by_position_and_only_bookkeeping_is_left_out(rows):
     ]
 
 
-def test_only_an_actions_errors_make_it_fail(rows):
+def test_action_fails_by_its_errors_and_not_by_its_output(rows):
     steps = rows("steps", "step_name", "payload_status", "error", "input", "output")
 
     assert steps["Quote"][:2] == ("error", "Timeout: No reply")
@@ -142,6 +142,39 @@ def test_untimed_messages_lie_at_the_ends_of_their_turn(rows):
 
     assert messages["old:00000"] == ("Input", at(100))
     assert messages["old:00005"] == ("Output", at(500))
+
+
+DOWN = [{"message": "Down"}]
+FAILURE = step("PlannerResponse", 9, message="Sorry.", responseType="Failure")
+SAID = step("PlannerResponse", 9, message="One moment.")
+FORMS = {
+    "reply": [FAILURE],
+    "told-thrice": [action("Quote", errors=DOWN), step("Error", message="Down"), FAILURE],
+    "rowless": [step("BeforeReasoning", errors=DOWN)],
+    "unknown": [step("Daydream", message={}, error="Down")],
+    "call": [step("FunctionCall", function={"name": "Quote"}, errors=DOWN)],
+    "healthy": [step("LLM", errors=[], error=None)],
+}
+
+
+def test_any_step_can_fail_and_each_failure_counts_once(home, tmp_path):
+    deliver(home, save(tmp_path / "a.json", [exchange(*v, plan=k) for k, v in FORMS.items()]))
+
+    steps = lake_rows(home, "steps", "interaction_id", "step_type", "error_message")
+    assert [tuple(row.values()) for row in steps if row["error_message"]] == [
+        ("call", "ACTION_STEP", "Down"),
+        ("reply", "ErrorStep", "The response is a failure"),
+        ("rowless", "ErrorStep", "Down"),
+        ("told-thrice", "ACTION_STEP", "Down"),
+        ("unknown", "DaydreamStep", "Down"),
+    ]
+
+
+def test_second_reply_or_late_check_with_no_user_between_starts_no_turn(home, tmp_path):
+    late = trace(step("UserInput", 0, message="Hi"), SAID, step("Guardrails", 5000), plan="late")
+    deliver(home, save(tmp_path / "a.json", [exchange(SAID, action("Quote", 10, 990)), late]))
+
+    assert len(lake_rows(home, "interactions", "interaction_id")) == 2
 
 
 def test_real_traces_reach_the_facts(home):

@@ -14,7 +14,7 @@ from stdm.catalog import TABLES, Kind, Table
 from stdm.lake import schema
 from stdm.lake.manifest import ASIDE, Delivery, Part
 from stdm.lake.store import Lake
-from stdm.sources.traces.rows import MARK, MARKED_COLUMN, OF_THE_SESSION
+from stdm.sources.traces.rows import LATER_TURN, MARK, MARKED_COLUMN, OF_THE_SESSION
 
 
 def supersede(con: duck.Connection, lake: Lake, delivery: Delivery) -> None:
@@ -99,10 +99,12 @@ class _Superseding:
         # The org's rows that were here before have already met the traces that were.
         rivals = lake.scan(table, held + arriving if has_traces else arriving)
         owner = schema.clean(table["interaction_id" if "interaction_id" in table else "session_id"])
+        # An org that has a plan's first turn has its later ones too, under ids of its own.
         self.con.execute(f"""
             create or replace temp table superseded as
             select _hash from {traced}
-            where ({owner}) in (select {owner} from {rivals} where not {is_trace(table)})
+            where split_part({owner}, '{LATER_TURN}', 1)
+                in (select {owner} from {rivals} where not {is_trace(table)})
             union {_outdated(table, traced, lake.scan(table, arriving))}""")
         is_gone = f"({is_trace(table)} and _hash in (from superseded))"
         for part in lake.holding(self.con, table, suspects, is_gone):

@@ -1,8 +1,10 @@
-"""What a model call answered, and which tools it was offered and called."""
+"""What a model call answered, the tokens it used, and the tools it was offered and called."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import takewhile
+from typing import Any
 
 import msgspec
 
@@ -10,12 +12,20 @@ from stdm.sources.traces.shapes import Answer, Call, Step, Withheld
 
 # Agent Script's templates name transitions so. Any other is known only once it has been taken.
 _TRANSITION_PREFIX = "go_to_"
+# Each model provider has its own names. Counts of cached tokens match none, and are not added.
+_TOKEN_KEYS = {
+    "prompt_tokens": re.compile("(prompt|input)token(s|count)"),
+    "completion_tokens": re.compile("(completion|output|candidates)token(s|count)"),
+    "total_tokens": re.compile("totaltoken(s|count)"),
+}
 _decode_answer = msgspec.json.Decoder(Answer, strict=False).decode
 
 
 def answer_of(step: Step) -> Answer:
     """In the newest form, whichever the step has. Its calls are None where none can be known."""
     response = step.data.prompt_response or step.prompt_response
+    if isinstance(response, dict):
+        response = msgspec.json.encode(response).decode()
     answer = Answer(None if response == "{}" else response)
     if isinstance(response, str) and response.startswith("{"):
         with suppress(msgspec.DecodeError):
@@ -28,6 +38,20 @@ def answer_of(step: Step) -> Answer:
             message.tool_invocation for message in messages if message.tool_invocation
         ]
     return answer
+
+
+def token_counts(usage: Any) -> dict[str, int | None]:
+    """By our name. A count that cannot be read is None."""
+    given = [
+        (re.sub("[^a-z]", "", key.lower()), int(float(value)))
+        for key, value in (usage.items() if isinstance(usage, dict) else ())
+        if re.fullmatch(r"[0-9]{1,15}(\.0*)?", str(value))
+    ]
+    # A gateway can fill the spelling that its provider does not use with zero.
+    return {
+        name: max((count for key, count in given if spelling.fullmatch(key)), default=None)
+        for name, spelling in _TOKEN_KEYS.items()
+    }
 
 
 def names(tools: Iterable[str | Call | Withheld] | None) -> list[str]:

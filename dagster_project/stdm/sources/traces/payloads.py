@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from stdm.sources.traces.shapes import Function, Step, Update
+from stdm.sources.traces.shapes import Step, Update
 
 Row: TypeAlias = dict[str, Any]
 
@@ -32,20 +32,23 @@ def model_call(name: str | None, prompt: Any, answer: Any, tools_called: list[st
     }
 
 
-def action(function: Function) -> Row:
-    output = function.output
+def action(step: Step) -> Row:
+    function, output = step.function, step.function.output
     response: Row = {_STATUS: "success"}
     if output is not None:
         response |= output if isinstance(output, dict) else {"result": output}
-    if function.errors:
-        response |= {_STATUS: "error", "errors": function.errors}
+    if step.failures:
+        response |= {_STATUS: "error", "errors": step.failures}
     return {
         "step_type": "ACTION_STEP",
         "step_name": function.name,
         "input": compact({"actionName": function.name, "actionInput": function.input or {}}),
         "output": compact({"actionName": function.name, "actionResponse": response}),
-        "error": "; ".join(map(_error_text, function.errors or ())) or None,
     }
+
+
+def error(step: Step) -> str | None:
+    return "; ".join(map(_error_text, step.failures)) or None
 
 
 def _error_text(error: Any) -> str:

@@ -10,14 +10,16 @@ import msgspec
 from stdm.sources.extract import CUT_SHORT, UnreadableError
 from stdm.sources.files import projects
 from stdm.sources.files.finding import InputFile
-from stdm.sources.traces.shapes import Step, Timed, Trace
+from stdm.sources.traces.shapes import Step, Trace, Unknown
 
 _HEAD_BYTES = 65_536
 # In an export these could only be inside a payload, where their quotes are escaped.
 _SIGN = re.compile(r'"type"\s*:\s*"Plan\w+Response"|"plan"\s*:\s*\[\s*\{')
 _NAMED_FOR_A_PLAN = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\.json$")
 _ABSENT = msgspec.Raw()
-_READ_CLOSELY = re.compile("UserInput|PlannerResponse|LLM|LLMExecution|Function|VariableUpdate")
+_READ_CLOSELY = re.compile(
+    "(UserInput|PlannerResponse|LLM|LLMExecution|Function|FunctionCall|VariableUpdate|Error)Step"
+)
 
 
 class _Wrapper(Trace):
@@ -76,15 +78,33 @@ def _unwrap(content: bytes | str | msgspec.Raw) -> Iterator[Trace]:
                 yield from _unwrap(inner)
 
 
-def step_of(raw: msgspec.Raw) -> Step:
+def steps_of(trace: Trace) -> list[Step]:
+    """Refuses a trace that would load nearly empty, since its errors could be missed too."""
+    plan = [_step_of(raw) for raw in trace.plan or ()]
+    texts = {step.message for step in plan if step.is_question or step.is_reply}
+    if any(step.is_action and not step.function.name for step in plan):
+        lack = "the name of an action"
+    elif texts == {None}:
+        lack = "the text of any message"
+    elif not any(_READ_CLOSELY.fullmatch(step.type) or step.data.agent_name for step in plan):
+        lack = "any message, model call or action"
+    else:
+        return plan
+    raise UnreadableError(
+        f"its trace is in a form in which stdm cannot find {lack}, so errors could be missed. "
+        "Remove the file, or save the trace again with `sf agent preview`."
+    )
+
+
+def _step_of(raw: msgspec.Raw) -> Step:
     try:
         return _decode_step(raw)
     except msgspec.ValidationError as error:
         # A new type of step may use a field's name in a new way. These must not lose one.
         with suppress(msgspec.ValidationError):
-            timed = msgspec.json.decode(raw, type=Timed, strict=False)
-            if not _READ_CLOSELY.fullmatch(timed.type.removesuffix("Step")):
-                return Step(timed.type, timed.start, timed.end)
+            bare = msgspec.json.decode(raw, type=Unknown, strict=False)
+            if not _READ_CLOSELY.fullmatch(bare.type):
+                return Step(**msgspec.structs.asdict(bare))
         raise UnreadableError(
             f"its trace has a step that stdm cannot read ({error}). Remove the file."
         ) from error

@@ -13,19 +13,13 @@ class Call(Struct):
     function: "Call | None" = None
 
 
-class Usage(Struct):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    total_tokens: int | None = None
-
-
 class Answer(Struct):
     """What a model gave back: one of `response_messages`, or a `prompt_response` that is JSON."""
 
     content: Any = None
     tool_invocation: Call | None = None
     tool_invocations: list[Call] | None = None
-    usage: Usage | None = None
+    usage: Any = None
     model: str | None = None
 
 
@@ -39,8 +33,50 @@ class Update(Struct):
     variable_new_value: Any = None
 
 
-class Data(Struct):
+class Function(Struct):
+    name: str = ""
+    input: Any = None
+    output: Any = None
+    errors: Any = None
+    error: Any = None
+
+
+class Common(Struct, kw_only=True):
+    """What any step can have, whatever its type."""
+
+    start: Moment | None = field(default=None, name="startExecutionTime")
+    end: Moment | None = field(default=None, name="endExecutionTime")
+    errors: Any = None
+    error: Any = None
+
+
+class Unknown(Common):
+    """All that can be assumed of a step whose type we do not know."""
+
+    type: str
+
+
+class _Movable(Common, kw_only=True):
+    """Fields of a step, which a trace that was rebuilt from an evaluation keeps under `data`."""
+
+    function: Function = field(default_factory=Function)
+    message: str | None = None
+    response_type: str | None = field(default=None, name="responseType")
+    topic: str | None = None
+    category: str | None = None
+    reason: str | None = None
+    messages_sent: Any = None
+    tools_sent: list[str | Call] | None = None
+    response_messages: list[Answer] | None = None
+    available_functions: list[str | Call] | None = field(default=None, name="availableFunctions")
+    adherence: str | None = field(default=None, name="instructionAdherence")
+    resolution: str | None = field(default=None, name="taskResolution")
+    related_agent: str | None = field(default=None, name="relatedAgentApiName")
+
+
+class Data(_Movable):
     agent_name: str | None = None
+    from_agent: str | None = None
     to_agent: str | None = None
     variable_values: dict[str, Any] | None = None
     variable_updates: list[Update] | None = None
@@ -49,40 +85,54 @@ class Data(Struct):
     prompt_name: str | None = None
     prompt_content: Any = None
     prompt_response: Any = None
-
-
-class Function(Struct):
-    name: str = ""
+    utterance: str | None = None
+    action: Any = None
+    name: Any = None
     input: Any = None
     output: Any = None
-    errors: list[Any] | None = None
 
 
-class Timed(Struct):
-    """All that can be assumed of a step whose type we do not know."""
-
+class Step(_Movable):
     type: str
-    start: Moment | None = field(default=None, name="startExecutionTime")
-    end: Moment | None = field(default=None, name="endExecutionTime")
-
-
-class Step(Timed):
     data: Data = field(default_factory=Data)
-    function: Function = field(default_factory=Function)
-    message: str | None = None
-    topic: str | None = None
-    category: str | None = None
-    reason: str | None = None
-    messages_sent: Any = None
-    tools_sent: list[str | Call] | None = None
-    response_messages: list[Answer] | None = None
     prompt_name: str | None = field(default=None, name="promptName")
     prompt_content: Any = field(default=None, name="promptContent")
     prompt_response: Any = field(default=None, name="promptResponse")
-    available_functions: list[str | Call] | None = field(default=None, name="availableFunctions")
-    adherence: str | None = field(default=None, name="instructionAdherence")
-    resolution: str | None = field(default=None, name="taskResolution")
-    related_agent: str | None = field(default=None, name="relatedAgentApiName")
+
+    def __post_init__(self) -> None:
+        """Bring every form to the usual one, so that nothing else need know of the others."""
+        data = self.data
+        for name in _Movable.__struct_fields__:
+            if getattr(self, name) is None:
+                setattr(self, name, getattr(data, name))
+        if self.message is None:
+            self.message = data.utterance
+        if self.type == "FunctionCallStep":
+            self.type = "FunctionStep"
+        if self.type == "FunctionStep" and not self.function.name:
+            self.function = data.function
+            if isinstance(action := data.action or data.name, str) and not data.function.name:
+                self.function = Function(action, data.input, data.output)
+
+    @property
+    def failures(self) -> list[Any]:
+        """Its errors, wherever it keeps them."""
+        found = self.function.errors or self.function.error or self.errors or self.error
+        if not found and self.type == "ErrorStep":
+            found = self.message or self.reason or "The step failed"
+        return found if isinstance(found, list) else [found] if found else []
+
+    @property
+    def is_question(self) -> bool:
+        return self.type == "UserInputStep"
+
+    @property
+    def is_reply(self) -> bool:
+        return self.type == "PlannerResponseStep"
+
+    @property
+    def is_check(self) -> bool:
+        return self.type in ("ReasoningStep", "OutputEvaluationStep", "GuardrailsStep")
 
     @property
     def is_model_call(self) -> bool:
@@ -103,7 +153,10 @@ _BOOKKEEPING = ("MCP Executor Context", "MCP Client Context", "MCP Register Tool
 
 
 class Trace(Struct, rename="camel"):
-    """One turn. Steps stay unparsed here, so that an unknown one can be kept as it came."""
+    """One plan: a turn, or two around a confirmation.
+
+    Steps stay unparsed here, so that an unknown one can be kept as it came.
+    """
 
     plan_id: str | None = None
     session_id: str | None = None

@@ -28,7 +28,7 @@ models:
       - name: tool_name
         description: The tool, as the model knew it.
       - name: is_built_in
-        description: Whether it is one of the platform's guardrails or input forms.
+        description: Whether it is one of the platform's guardrails, input forms or runtime tools.
       - name: is_offered
         description: Whether any model call of the turn could choose it.
       - name: is_withheld
