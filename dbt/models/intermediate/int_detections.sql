@@ -15,6 +15,19 @@ results as (
     from {{ source('lake', 'content_categories') }} as categories
     left join qualities
         on categories.parent_id = qualities.quality_id and categories.unit_id = qualities.unit_id
+),
+
+-- Only for safety_score is high good. Nobody documents which way a numbered category runs.
+rated as (
+    select
+        *,
+        case
+            when detector = 'toxicity' and content_type = 'OUTPUT' then case
+                when category in ('safety_score', 'safetyscore') then 1 - score
+                when try_cast(category as integer) is null then score
+            end
+        end as harm
+    from results
 )
 
 select
@@ -28,14 +41,14 @@ select
         detector = 'taskresolution'
         and category in ('fully_resolved', 'partially_resolved', 'unresolved')
     ) as task_resolution,
-    count(score) filter (where detector = 'toxicity' and content_type = 'OUTPUT')
-        as toxicity_score_count,
-    sum(score) filter (where detector = 'toxicity' and content_type = 'OUTPUT') as toxicity_sum,
+    -- A text is as toxic as its worst category: in a mean, the harmless ones would hide it.
+    least(count(harm), 1) as toxicity_score_count,
+    max(harm) as toxicity,
     count(*) filter (where detector = 'pii' and coalesce(score, 1) > 0) > 0 as has_pii,
     count(*) filter (
         where detector = 'promptdefense' and category = 'ispromptattackdetected' and score > 0
     ) > 0 as has_prompt_attack,
     unit_id
-from results
+from rated
 where subject_id is not null
 group by unit_id, subject_id

@@ -93,13 +93,13 @@ turn_ratings as (
 
 entries as (
     select
-        unit_id, turn_id, toxicity_score_count, toxicity_sum, has_pii, has_prompt_attack,
+        unit_id, turn_id, toxicity_score_count, toxicity, has_pii, has_prompt_attack,
         null as feedback
     from detections
     where choice = 1
     union all
     select
-        unit_id, turn_id, null as toxicity_score_count, null as toxicity_sum, null as has_pii,
+        unit_id, turn_id, null as toxicity_score_count, null as toxicity, null as has_pii,
         null as has_prompt_attack, feedback
     from turn_ratings
     where recency = 1
@@ -108,7 +108,7 @@ entries as (
 select
     turn_id,
     {{ total('toxicity_score_count') }} as toxicity_score_count,
-    {{ mean('sum(toxicity_sum)', 'sum(toxicity_score_count)') }} as toxicity,
+    {{ mean('sum(toxicity)', 'sum(toxicity_score_count)') }} as toxicity,
     bool_or(has_pii) as has_pii,
     bool_or(has_prompt_attack) as has_prompt_attack,
     max(feedback) as feedback,

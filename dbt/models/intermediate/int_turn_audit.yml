@@ -29,8 +29,8 @@ unit_tests:
       - input: ref('int_detections')
         format: csv
         rows: |
-          unit_id,subject_id,toxicity_score_count,toxicity_sum,has_pii
-          s,g1,3,0.3,false
+          unit_id,subject_id,toxicity_score_count,toxicity,has_pii
+          s,g1,1,0.3,false
           s,g2,1,0.5,false
           s,q2,0,,true
       - input: source('lake', 'feedback')
@@ -45,5 +45,5 @@ unit_tests:
       format: csv
       rows: |
         turn_id,toxicity,toxicity_score_count,has_pii,feedback
-        one,0.2,4,false,bad
+        one,0.4,2,false,bad
         two,,0,true,good

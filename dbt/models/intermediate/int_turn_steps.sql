@@ -15,6 +15,7 @@ select
     count(*) filter (
         where
         step_name = 'CLOSED_TRANSFERRED'
+        or (step_type = 'SESSION_END' and {{ is_handover('step_name') }})
         or (
             step_type in ('ACTION_STEP', 'PLATFORM_ACTION_STEP')
             and {{ is_one_of('step_name', var('escalation_actions')) }}

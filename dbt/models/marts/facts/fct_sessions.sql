@@ -52,7 +52,7 @@ calls as (
         {{ known_total('prompt_tokens') }} as prompt_tokens,
         {{ known_total('completion_tokens') }} as completion_tokens,
         {{ known_total('total_tokens') }} as total_tokens,
-        {{ total('llm_step_count') }} as audited_llm_step_count
+        {{ total('if(total_tokens is null, 0, llm_step_count)') }} as audited_llm_step_count
     from ({{ touched_rows(ref('fct_llm_calls')) }}) as touched
     group by session_id
 ),
@@ -90,7 +90,7 @@ joined as (
         {% endfor %}
         engaged.session_id is not null as is_engaged,
         coalesce(
-            ends.end_reason = 'CLOSED_TRANSFERRED'
+            {{ is_handover('ends.end_reason') }} or {{ is_handover('sessions.end_type') }}
             or steps.has_escalation_step
             or turns.has_escalation_topic,
             false
