@@ -81,6 +81,22 @@ def test_dlo_with_no_mapping_and_an_empty_dmo_blocks(org, fields):
     assert faults().keys() == {("metric_mappings", None, BLOCKED), ("daily_rows", None, BLOCKED)}
 
 
+@pytest.mark.parametrize("is_alone", [False, True])
+def test_mapping_of_a_hashed_tag_dlo_is_checked(org, is_alone):
+    dmo, dlo = TABLES["tags"].dmo, "AgentOpt_Tag_0A1B2C3D__dll"
+    org.load({"tags": [{"tag_id": "t", "definition_id": "d", "value": "5"}]})
+    (usual,) = org.mappings[dmo].values()
+    others = org.mappings[dmo]
+    if is_alone:
+        org.db.execute(f"delete from {TABLES['tags'].dlo}")
+        others = {}
+    org.mappings[dmo] = others | {dlo: usual}
+    assert faults() == {}
+
+    org.mappings[dmo] = others | {dlo: usual | {"Value__c": "ssot__Description__c"}}
+    assert f"Value__c of {dlo}" in faults()["metric_mappings", "ssot__Value__c", BLOCKED].message
+
+
 def test_inactive_mapping_warns(org):
     ((dlo, pairs),) = org.mappings["ssot__AiAgentSession__dlm"].items()
     org.script(MAPPINGS, Reply(mapping_reply({dlo: pairs.items()}, status="INACTIVE")))

@@ -1,5 +1,6 @@
 """Metered usage, and the moments and tags that carry Salesforce's scores."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -7,6 +8,9 @@ from stdm.catalog.model import Column, Kind, Link, Table
 from stdm.catalog.tracing import PROVENANCE, ssot
 
 ID, LABEL, TEXT, TIME, NUMBER = Kind.ID, Kind.LABEL, Kind.TEXT, Kind.TIME, Kind.NUMBER
+
+HASHED_TAG_DLO = re.compile(r"AgentOpt_Tag_\w+__dll", re.IGNORECASE)
+"""Each tag table has a second DLO of Salesforce's, whose name ends in a hash that varies by org."""
 
 _plain = partial(ssot, prefix="")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from stdm.catalog import Column
+from stdm.catalog.optimization import HASHED_TAG_DLO
 from stdm.quality import org_rules
 from stdm.quality.org_counts import Counts
 from stdm.quality.org_objects import Pair
@@ -41,10 +42,12 @@ def measure(client: Client, pair: Pair, counts: Counts) -> Iterator[Measure]:
     # Other DLOs may feed the DMO too, under field names of their own.
     endings = (pair.dlo_name.lower(), pair.table.dlo.lower())
     own = [m for m in mappings if m["sourceEntityDeveloperName"].lower().endswith(endings)]
-    if own:
-        for mapping in own:
-            yield from _judge(pair, dmo, mapping)
-    elif counts.dlo and (mappings or not counts.dmo):
+    hashed = [m for m in mappings if HASHED_TAG_DLO.search(m["sourceEntityDeveloperName"])]
+    for mapping in own + hashed:
+        yield from _judge(pair, dmo, mapping)
+    if own or (hashed and not counts.dlo):
+        return
+    if counts.dlo and (mappings or not counts.dmo):
         yield failed(
             METRIC_MAPPINGS,
             pair.table,
@@ -99,11 +102,12 @@ def _judge(pair: Pair, dmo: OrgTable, mapping: dict[str, Any]) -> Iterator[Measu
         (field["sourceFieldDeveloperName"], field["targetFieldDeveloperName"])
         for field in mapping.get("fieldMappings") or []
     ]
-    for name, target in dmo.columns.items():
-        yield _judge_field(pair, dmo, pair.table[name], target, fields)
+    for name in dmo.columns:
+        yield _judge_field(pair, dmo, pair.table[name], dlo_name, fields)
 
 
-def _judge_field(pair: Pair, dmo: OrgTable, column: Column, target: str, fields: Fields) -> Measure:
+def _judge_field(pair: Pair, dmo: OrgTable, column: Column, dlo: str, fields: Fields) -> Measure:
+    target = dmo.columns[column.name]
     is_needed = org_rules.feeds_metric(pair.table, column)
     rule = METRIC_MAPPINGS if is_needed else OTHER_MAPPINGS
     in_dlo = pair.dlo.columns.get(column.name) if pair.dlo else None
@@ -125,7 +129,7 @@ def _judge_field(pair: Pair, dmo: OrgTable, column: Column, target: str, fields:
     else:
         return passed(rule, pair.table)
     harm = ", so metrics would be wrong" if rule is METRIC_MAPPINGS else ""
-    mend = f"Map {source} of {pair.dlo_name} to it {WHERE_TO_MAP}."
+    mend = f"Map {source} of {dlo} to it {WHERE_TO_MAP}."
     return failed(rule, pair.table, f"{target} of {dmo.name} {fault}{harm}. {mend}", target)
 
 
