@@ -12,6 +12,7 @@ TABLES: dict[str, Table] = {
         tracing.MESSAGES,
         tracing.STEPS,
         audit.REQUESTS,
+        audit.REQUEST_TAGS,
         audit.RESPONSES,
         audit.GENERATIONS,
         audit.QUALITIES,

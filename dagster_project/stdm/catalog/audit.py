@@ -92,6 +92,20 @@ REQUESTS = _table(
     ),
 )
 
+REQUEST_TAGS = _table(
+    "request_tags",
+    "One named value on a request, such as its agent or what the user said.",
+    "GenAIGatewayRequestTag",
+    "GenAiGatewayRequestTag",
+    (
+        _column("request_tag_id", ID, "id", "Id", required=True),
+        _column("request_id", ID, "parent", "AiGatewayRequestId", required=True),
+        _column("tag", LABEL, "tag", "TagText"),
+        _column("value", TEXT, "tagValue", "TagValueText", marker=True),
+    ),
+    (Link("request_id", "requests"),),
+)
+
 RESPONSES = _table(
     "responses",
     "The gateway's answer to a request.",

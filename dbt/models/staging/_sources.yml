@@ -318,6 +318,27 @@ sources:
       description: The size of stopSequences__c. NULL when it is empty.
     - name: unit_id
       description: The session; else the missing parent that the row waits for; else its own key.
+  - name: request_tags
+    description: One named value on a request, such as its agent or what the user said. From GenAIGatewayRequestTag__dlm.
+    columns:
+    - name: request_tag_id
+      description: id__c.
+    - name: request_id
+      description: parent__c.
+    - name: tag
+      description: tag__c.
+    - name: logged_at
+      description: timestamp__c.
+    - name: cloud
+      description: cloud__c.
+    - name: org_id
+      description: orgId__c.
+    - name: value_bytes
+      description: The size of tagValue__c. NULL when it is empty.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
   - name: responses
     description: The gateway's answer to a request. From GenAIGatewayResponse__dlm.
     columns:

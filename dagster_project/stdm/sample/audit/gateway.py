@@ -1,10 +1,12 @@
-"""Renders model calls as the gateway's requests, responses and generations."""
+"""Renders model calls as the gateway's requests, tags, responses and generations."""
+
+from random import Random
 
 from stdm.sample import prompts
 from stdm.sample.audit.calls import Call
 from stdm.sample.audit.rows import Rows, group_id, row
 from stdm.sample.plan import Session, Turn, Work
-from stdm.sample.values import NOT_SET, Row, response_id
+from stdm.sample.values import NOT_SET, Row, response_id, uuid4
 
 
 def rows(session: Session, turn: Turn, calls: list[Call], prompt_bytes: int) -> Rows:
@@ -20,6 +22,8 @@ def rows(session: Session, turn: Turn, calls: list[Call], prompt_bytes: int) -> 
         if step and step.work is Work.REASONING and turn.topic:
             prompt = f"{prompts.instructions(turn.topic, prompt_bytes)}\n{question}"
         yield _request(call, prompt=prompt, **shared)
+        if step is reply_step and step:
+            yield from _tags(call, user_utterance=question, agent_developer_name=session.agent.name)
         if step and step.generation_id and not step.failure:
             response = response_id(step.generation_id)
             yield row("responses", step.end, response_id=response, request_id=_quoted(call.id))
@@ -52,6 +56,13 @@ def _request(call: Call, **cells: str) -> tuple[str, Row]:
         total_tokens=call.total_tokens,
         **cells,
     )
+
+
+def _tags(call: Call, **values: str) -> Rows:
+    rng = Random(f"tags/{call.id}")
+    for tag, value in values.items():
+        cells = {"request_id": _quoted(call.id), "tag": tag, "value": value}
+        yield row("request_tags", call.at, request_tag_id=uuid4(rng), **cells)
 
 
 def _quoted(value: str) -> str:

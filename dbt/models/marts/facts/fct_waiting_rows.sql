@@ -2,6 +2,7 @@
 {# Each optional table's key, and the parent that each of its columns names. #}
 {% set optional_tables = [
     ('requests', 'request_id', {}),
+    ('request_tags', 'request_tag_id', {'request_id': 'requests'}),
     ('responses', 'response_id', {'request_id': 'requests'}),
     ('generations', 'generation_id', {'response_id': 'responses'}),
     ('content_qualities', 'quality_id', {'parent_id': 'generations'}),

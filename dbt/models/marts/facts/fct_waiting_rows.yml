@@ -45,6 +45,7 @@ unit_tests:
           - {unit_id: late, response_id: r2, request_id: late}
       - input: source('lake', 'generations')
         rows: [{unit_id: late, generation_id: g, response_id: r2}]
+      - {input: "source('lake', 'request_tags')", rows: []}
       - {input: "source('lake', 'content_qualities')", rows: []}
       - {input: "source('lake', 'content_categories')", rows: []}
       - {input: "source('lake', 'feedback')", rows: []}
