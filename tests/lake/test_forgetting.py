@@ -114,11 +114,12 @@ def test_audit_rows_go_by_every_way_that_leads_to_them(home, give):
         interactions=[turn("t1", "s1")],
         steps=[step("a", "t1", generation_id="g1")],
         requests=[at | {"request_id": "r1", "session_id": '"s1"', "group_id": "group"}],
+        request_tags=[at | {"request_tag_id": "x1", "request_id": "r1", "value": "secret"}],
         generations=[at | {"generation_id": "g1", "response_id": "absent", "response": "secret"}],
         feedback=[at | {"feedback_id": "f1", "group_id": "group", "rating": "BAD"}],
         feedback_details=[at | {"detail_id": "d1", "feedback_id": "f1", "comment": "secret"}],
     )
-    assert len(files_holding(home.root, "secret")) == 2
+    assert len(files_holding(home.root, "secret")) == 3
     stdm(home, "forget", "--session", "s1", "--yes")
     assert not files_holding(home.root, "secret")
 

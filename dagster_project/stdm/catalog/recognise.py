@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cache
 
 from stdm.catalog import TABLES, Layer, Table
+from stdm.catalog.optimization import HASHED_TAG_DLO
 from stdm.catalog.tracing import PROVENANCE
 
 _SYSTEM_HEADER = re.compile(r"(^|_)kq_|^cdp_sys|^attributes(\.|$)|^$", re.IGNORECASE)
 _OBJECT_NAME = re.compile(r"\w+__dl[lm]", re.IGNORECASE)
-_HASHED_TAG_DLO = re.compile(r"AgentOpt_Tag_\w+__dll", re.IGNORECASE)
 _NEIGHBOUR = re.compile(
-    "request(tag|addlinfo|metadata)|appgeneration|momentinteraction|def(inition)?assoc"
+    "request(addlinfo|metadata)|appgeneration|momentinteraction|def(inition)?assoc"
     "|session(log|attachment)|messageattachment"
 )
 """Tables that we do not read, whose names hold the name of one that we do."""
@@ -32,7 +32,7 @@ def recognise(headers: Sequence[str], name: str = "") -> Match | None:
     """The table that these headers belong to, or None when they are plainly not ours."""
     bare, name = _bare_names(headers), own_name(name)
     named = table_named(name)
-    if named is None and _OBJECT_NAME.search(name) and not _HASHED_TAG_DLO.search(name):
+    if named is None and _OBJECT_NAME.search(name) and not HASHED_TAG_DLO.search(name):
         return None
     provenance = {_bare(each) for column in PROVENANCE for each in (column.dlo, column.dmo)}
     own = {
