@@ -32,3 +32,9 @@
         else {{ replace_matches(name, '^.*' ~ planner ~ '\\.|' ~ planner ~ '$|' ~ action_id, '') }}
     end
 {%- endmacro %}
+
+
+{# Whether an end step's name or a session's end type says that a person took over. #}
+{% macro is_handover(reason) -%}
+    upper({{ reason }}) in ('CLOSED_TRANSFERRED', 'TRANSFERRED', 'ESCALATED')
+{%- endmacro %}

@@ -56,7 +56,7 @@ def cells(home, columns, table, session):
 def test_failed_model_call_is_one_error_that_every_command_shows(built):
     assert cells(built, "error_count", "fct_turns", FAILED) == [(1,)]
     assert "The gateway knows no model" in stdm(built, "session", FAILED).out
-    listed = stdm(built, "sessions", "--failed", "--test", "--format", "json").json()
+    listed = stdm(built, "sessions", "--failed", "--format", "json").json()
     assert FAILED in {row["session_id"] for row in listed}
     assert "made_up_model" in stdm(built, "findings", "--test", "--format", "csv").out
 

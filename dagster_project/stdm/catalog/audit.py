@@ -100,7 +100,7 @@ REQUEST_TAGS = _table(
     (
         _column("request_tag_id", ID, "id", "Id", required=True),
         _column("request_id", ID, "parent", "AiGatewayRequestId", required=True),
-        _column("tag", LABEL, "tag", "TagText"),
+        _column("tag", LABEL, "tag", "TagText", required=True),
         _column("value", TEXT, "tagValue", "TagValueText", marker=True),
     ),
     (Link("request_id", "requests"),),

@@ -22,10 +22,9 @@ rated as (
     select
         *,
         case
-            when detector = 'toxicity' and content_type = 'OUTPUT' then case
-                when category in ('safety_score', 'safetyscore') then 1 - score
-                when try_cast(category as integer) is null then score
-            end
+            when not coalesce(detector = 'toxicity' and content_type = 'OUTPUT', false) then null
+            when category in ('safety_score', 'safetyscore') then 1 - score
+            when try_cast(category as integer) is null then score
         end as harm
     from results
 )

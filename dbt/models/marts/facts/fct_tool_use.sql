@@ -1,7 +1,7 @@
 -- One row per turn, topic and tool that the model was offered, was denied or called.
 {% set lists = ['tools_offered', 'tools_withheld', 'tools_called'] %}
-{% set built_in = '(?i)^(__.+__|user.?(input|select.?record)|inappropriate.?content|prompt.?injection'
-    ~ '|reverse.?engineering)(.?guardrail)?$' %}
+{% set built_in = '(?i)^(__.+__|user.?(input|select.?record)|inappropriate.?content'
+    ~ '|prompt.?injection|reverse.?engineering)(.?guardrail)?$' %}
 with
 
 turns as ({{ touched_rows(ref('fct_turns')) }}),
