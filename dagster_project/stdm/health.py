@@ -42,6 +42,7 @@ def survey(home: Home, now: datetime) -> list[Item]:
         *_held(lake),
         *_checks(lake),
         *_set_aside(lake),
+        *_impossible_times(lake),
         *_waiting(home),
     ]
 
@@ -136,6 +137,13 @@ def _set_aside(lake: Lake) -> Iterator[Item]:
             header = source.headers.get(column, column)
             detail = f"{source.name}, data row {where}: {header} is not {wanted}"
             yield Item("rows", name, "set aside", f"{count(total, 'row')} of {detail}", total)
+
+
+def _impossible_times(lake: Lake) -> Iterator[Item]:
+    for table in TABLES.values():
+        if rows := sum(part.impossible_rows for part in lake.parts(table)):
+            detail = f"{count(rows, 'row')} came with a time that cannot be true, read as no time"
+            yield Item("rows", table.name, "impossible time", detail, rows)
 
 
 def _waiting(home: Home) -> Iterator[Item]:

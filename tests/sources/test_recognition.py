@@ -2,6 +2,7 @@ import pytest
 
 from stdm.catalog import TABLES, Layer
 from stdm.catalog.recognise import recognise
+from stdm.sample.files import write_report
 from tests.sources import forms
 from tests.support import shared
 
@@ -73,3 +74,20 @@ def test_real_org_replies_are_read(land):
     files = land({path.name: path.read_bytes() for path in shared("data/dev-org").iterdir()})
     assert {f"{file.source.table}.json" for file in files.values()} == set(files)
     assert len(files["sessions.json"].rows) == len(files["steps.json"].rows) == 2
+
+
+@pytest.mark.parametrize("table", [t for t in TABLES.values() if t.is_core], ids=lambda t: t.name)
+def test_headers_in_words_tell_the_table_and_its_columns(table, tmp_path):
+    headers = write_report(table, [], tmp_path / "report.csv").read_text().strip().split(",")
+    match = recognise(headers, "report1730000000.csv")
+    assert match.table is table
+    assert match.positions == {column.name: at for at, column in enumerate(table.columns)}
+
+
+def test_a_label_may_begin_with_its_table():
+    match = recognise(["AI Agent Session: Id", "AI Agent Session: Start Timestamp"])
+    assert (match.table.name, match.positions) == ("sessions", {"session_id": 0, "started_at": 1})
+
+
+def test_labels_that_fit_no_table_are_named_as_the_cause(land_one):
+    assert "headers are labels" in land_one("AI Agent Name,Record Count\nA,3\n").source.skipped

@@ -17,6 +17,7 @@ _NEIGHBOUR = re.compile(
     "|session(log|attachment)|messageattachment"
 )
 """Tables that we do not read, whose names hold the name of one that we do."""
+_AGENT_LABEL = re.compile(r"\s*(ai ?agent|gen ?ai) \w", re.IGNORECASE)
 _ON_EVERY_TABLE = {"cloud", *(column.name for column in PROVENANCE)}
 
 
@@ -41,20 +42,41 @@ def recognise(headers: Sequence[str], name: str = "") -> Match | None:
         if not _SYSTEM_HEADER.search(header.strip()) and bare[at] not in provenance
     }
     has_api_names = any(header.strip().lower().endswith("__c") for header in headers)
-    candidates = []
+    has_labels = not has_api_names and are_labels(headers)
+    is_salesforce, candidates = has_api_names or has_labels, []
     for table in TABLES.values():
-        positions = _positions(table, bare)
+        positions = _positions(table, _from_labels(table, bare) if has_labels else bare)
         telling = positions.keys() - _ON_EVERY_TABLE
         has_marker = any(table[column].is_marker for column in telling)
         # Without a marker, the file has no column but the table's, or else has every one of them.
         fits = own <= set(positions.values()) or len(positions) == len(table.columns)
-        if len(telling) >= 2 and (has_marker or (has_api_names and (table is named or fits))):
+        if len(telling) >= 2 and (has_marker or (is_salesforce and (table is named or fits))):
             missing = sum(c.is_required and c.name not in positions for c in table.columns)
             candidates.append(((len(telling), table is named, -missing), table, positions))
     if not candidates:
         return None
     _, table, positions = max(candidates, key=lambda candidate: candidate[0])
     return Match(table, _layer(table, headers, positions, name), positions)
+
+
+def are_labels(headers: Sequence[str]) -> bool:
+    """Whether these are Agentforce's fields written as words, as a report's export has them."""
+    return any(map(_AGENT_LABEL.match, headers))
+
+
+def _from_labels(table: Table, labels: list[str]) -> list[str]:
+    """The bare API name for each bare label of this table's.
+
+    A label may start with its table's, and may lack the `Id` or `Text` that ends its API name.
+    """
+    own = _letters(table.label)
+    names = dict.fromkeys((own, own + "id"), _bare(table[table.key].dmo))
+    for column in table.columns:
+        name = _bare(column.dmo)
+        for label in (name, re.sub("^prev(?!ious)", "previous", name)):
+            for spelling in {label, re.sub("(?<=.)(id|text)$", "", label)}:
+                names |= {spelling: name, own + spelling: name}
+    return [names.get(label, label) for label in labels]
 
 
 def table_named(name: str) -> Table | None:

@@ -53,6 +53,7 @@ def check(lake: Lake, *, read_all: bool = False) -> None:
         manifest.parts += restored
         # They missed any erasure since, so the next run searches the whole lake again.
         manifest.forgotten_revision = 0
+        manifest.has_checked_times = False
 
 
 def close_repaired(con: duck.Connection, lake: Lake) -> None:

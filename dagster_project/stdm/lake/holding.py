@@ -20,7 +20,7 @@ _RULES_OF_GAPS = {
     "parent_keys",
     "errors_reported",
 }
-_RULES_OF_TIMES = {"end_after_start", "utc_clock", "precise_times"}
+_RULES_OF_TIMES = {"end_after_start", "utc_clock", "same_clock", "precise_times"}
 
 
 def arrivals(lake: Lake) -> list[Delivery]:

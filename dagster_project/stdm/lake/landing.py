@@ -10,7 +10,7 @@ from stdm.catalog import Table
 from stdm.lake import parsing, schema, settling
 from stdm.lake.manifest import ASIDE, Part, Source
 from stdm.lake.parsing import Reading
-from stdm.lake.store import Lake
+from stdm.lake.store import Lake, newest_of
 from stdm.sources.extract import CUT_SHORT, Extract, UnreadableError
 
 
@@ -48,7 +48,7 @@ def land(con: duck.Connection, lake: Lake, extract: Extract, source: Source) -> 
             parts = lake.write(con, table, parsing.landing_query(extract, settled, source.number))
 
         source.rows = sum(part.rows for part in parts)
-        source.newest = max((part.newest for part in parts if part.newest), default=None)
+        source.newest = newest_of(parts)
         source.set_aside = sum(part.rows for part in parts if part.day == ASIDE)
         _require_whole(con, lake, extract, parts, source)
     finally:

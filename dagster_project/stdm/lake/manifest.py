@@ -37,6 +37,8 @@ class Part(Struct, frozen=True, omit_defaults=True):
     """The variables whose values the extraction took."""
     is_traced: bool = False
     """Its rows come from trace files. Those never share a file with the org's."""
+    impossible_rows: int = 0
+    """How many of its rows came with a time that cannot be true."""
 
 
 class Loss(Struct, frozen=True):
@@ -177,9 +179,17 @@ class Manifest(Document, kw_only=True):
     """A digest of each trace that another of its turn replaced. Its rows are no longer stored."""
     forgotten_revision: int = 0
     """The revision of the forgotten ids that the files are free of."""
+    has_checked_times: bool = False
+    """The admitted files are free of times that cannot be true. Those of 0.1.0 may have some."""
     inbox: dict[str, str] = {}
     """The stamp of each inbox file and pulled window that needs no second look, by origin."""
 
     @property
     def held(self) -> list[Delivery]:
         return [each for each in self.open_deliveries if each.status is Status.HELD]
+
+    @property
+    def pending_parts(self) -> list[Part]:
+        """The files that the guard has yet to judge."""
+        pending = (each for each in self.open_deliveries if each.status is Status.PENDING)
+        return [part for delivery in pending for part in delivery.parts]

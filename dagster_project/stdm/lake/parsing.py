@@ -49,6 +49,8 @@ def landing_query(extract: Extract, reading: Reading, source_number: int) -> str
             null::varchar as _key, {source_number}::bigint as _source, _row,
             hash({names}) as _hash, _bad_column,
             case _bad_column when '' then '' {bad_value} end as _bad_value,
+            null::varchar as _impossible_times,
+            {_is_local_time(extract, reading)} as _is_local_time,
             if(_bad_column is null, {schema.day(table)}, '{ASIDE}') as _day
         from judged"""
 
@@ -80,6 +82,13 @@ def _parse_time(cell: str, is_typed: bool, reading: Reading) -> str:
         return time
     shifted = f"timezone({duck.literal(reading.clock_zone)}, {time})::timestamp"
     return shifted if is_typed else f"if(has_own_offset({cell}), {time}, {shifted})"
+
+
+def _is_local_time(extract: Extract, reading: Reading) -> str:
+    position = extract.match.positions.get(extract.match.table.time)
+    if reading.clock_zone == "UTC" or position is None:
+        return "false"
+    return "true" if position in extract.typed_times else f"not has_own_offset(c{position})"
 
 
 def _problems(extract: Extract) -> dict[str, str]:

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from stdm import stored
+from stdm import duck, stored
 from stdm.errors import UsageError
 from stdm.home import Home
+from stdm.lake import org_ids
+from stdm.lake.store import Lake
 
 FIRST_DAY = date(2024, 9, 1)
 """Agentforce has no rows from before its release."""
@@ -53,12 +55,21 @@ def close_backfill(home: Home) -> None:
 
 def require_same_org(home: Home, org_id: str) -> None:
     state, data_space = PullState.load(home), home.settings.org.data_space
-    if state.org_id and (state.org_id, state.data_space) != (org_id, data_space):
+    is_same = (state.org_id, state.data_space) == (org_id, data_space)
+    if state.org_id and not is_same and not _was_a_mistake(home, state.org_id, org_id):
         raise UsageError(
             f"{home.root} holds org {state.org_id} (data space {state.data_space}), but the "
             f"sign-in is for org {org_id} (data space {data_space}). Give each a home of its own "
             "with --home."
         )
+
+
+def _was_a_mistake(home: Home, pulled_org: str, org_id: str) -> bool:
+    """A pull from the wrong org is held, and must not lock out the org whose rows are here."""
+    lake = Lake.open(home)
+    with duck.connect() as con:
+        held = org_ids.orgs_in(con, lake, lake.manifest.parts)
+    return org_id in held and pulled_org not in held
 
 
 def _path(home: Home) -> Path:

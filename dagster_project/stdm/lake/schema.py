@@ -21,7 +21,11 @@ BOOKKEEPING = {
     "_hash": "UBIGINT",  # Tells a repeat from a change. Only saves space, so it need not be stable.
     "_bad_column": "VARCHAR",  # Why it was set aside.
     "_bad_value": "VARCHAR",
+    "_impossible_times": "VARCHAR",  # Those taken out of the row, as `column=time,...`.
+    "_is_local_time": "BOOLEAN",  # Its times were read in `clock_zone`.
 }
+
+EPOCH_YEAR_END = "timestamp '1971-01-01'"
 
 LANDED_ORDER = "_source * (1::bigint << 32) + _row"
 
@@ -61,7 +65,7 @@ def clean(column: Column) -> str:
             else {name}
         end"""
     if column.kind is Kind.TIME:
-        return f"case when {name} >= timestamp '1971-01-01' then {name} end"
+        return f"case when {name} >= {EPOCH_YEAR_END} then {name} end"
     return name
 
 
@@ -74,6 +78,13 @@ def is_filled(column: Column) -> str:
 
 def key(table: Table) -> str:
     return f"coalesce(_key, {clean(table[table.key])})"
+
+
+def session_made_ms(table: Table) -> str:
+    """When the row's session id was made: a version 7 UUID begins with that time."""
+    uuid = f"({clean(table['session_id'])})"
+    made = f"try_cast('0x' || {uuid}[1:8] || {uuid}[10:13] as bigint)"
+    return f"(case when {uuid}[14:15] = '-7' then {made} end)"
 
 
 def event_date(table: Table) -> str:

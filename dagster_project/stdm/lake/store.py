@@ -100,10 +100,15 @@ class Lake:
         shutil.rmtree(draft, ignore_errors=True)
         return sorted(parts, key=lambda part: part.day)
 
-    def rewrite(self, con: duck.Connection, parts: list[Part], query: str) -> list[Part]:
-        """Write the rows that `query` makes of `parts`, alike but for their rows, as one file."""
+    def rewrite(
+        self, con: duck.Connection, parts: list[Part], query: str, *, day: str = ""
+    ) -> list[Part]:
+        """Write the rows that `query` makes of `parts`, alike but for their rows.
+
+        They stay on their day, in one file, unless `day` is SQL that gives each row another.
+        """
         first = parts[0]
-        dated = f"select *, {duck.literal(first.day)} as _day from ({query})"
+        dated = f"select *, {day or duck.literal(first.day)} as _day from ({query})"
         return [
             replace(
                 written,
@@ -118,6 +123,16 @@ class Lake:
             for written in self.write(con, TABLES[first.table], dated)
         ]
 
+    def redate(self, con: duck.Connection, part: Part, query: str) -> list[Part]:
+        """Replace a file with `query`, which changes its times and so may change its days."""
+        day = "" if part.day == ASIDE else schema.day(TABLES[part.table])
+        written = self.rewrite(con, [part], query, day=day)
+        self.swap([part], written)
+        for delivery in self.manifest.open_deliveries:
+            for source in (s for s in delivery.sources if s.headers and written[0] in s.parts):
+                source.newest = newest_of(source.parts)
+        return written
+
     def swap(self, old: Iterable[Part], new: list[Part]) -> None:
         """List `new` wherever `old` is listed."""
         gone = {part.path for part in old}
@@ -131,8 +146,11 @@ class Lake:
         delivery.status = status
         for source in delivery.sources:
             source.parts = []
-        stored.save(self._record(delivery.number), delivery)
+        self.save_record(delivery)
         self.manifest.open_deliveries.remove(delivery)
+
+    def save_record(self, delivery: Delivery) -> None:
+        stored.save(self._record(delivery.number), delivery)
 
     def deliveries(self) -> Iterator[Delivery]:
         """Every delivery, the newest first."""
@@ -161,7 +179,8 @@ class Lake:
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(file["filename"], target)
         atomic.flush(target)
-        newest = file["column_statistics"][duck.identifier(table.time)].get("max")
+        statistics = file["column_statistics"]
+        sound_rows = int(statistics['"_impossible_times"']["null_count"])
         return Part(
             table.name,
             day,
@@ -171,5 +190,18 @@ class Lake:
             extraction=extraction.VERSION,
             promoted=self.home.settings.promoted_variables,
             landed_on=datetime.now(UTC).date(),
-            newest=datetime.fromisoformat(newest).replace(tzinfo=UTC) if newest else None,
+            newest=_as_time(statistics[duck.identifier(table.time)].get("max", "")),
+            impossible_rows=file["count"] - sound_rows,
         )
+
+
+def newest_of(parts: Iterable[Part]) -> datetime | None:
+    return max((part.newest for part in parts if part.newest), default=None)
+
+
+def _as_time(text: str) -> datetime | None:
+    """None also for a year that Python lacks, as 9999-12-31 can become in UTC."""
+    try:
+        return datetime.fromisoformat(text).replace(tzinfo=UTC)
+    except ValueError:
+        return None

@@ -11,7 +11,18 @@ from stdm.alerts.incident import Trouble
 from stdm.alerts.watch import Watch
 from stdm.dashboards import report
 from stdm.freshness import freshness
-from stdm.lake import admission, damage, forgetting, holding, inbox, intake, pulling, upkeep
+from stdm.lake import (
+    admission,
+    damage,
+    forgetting,
+    holding,
+    impossible_times,
+    inbox,
+    intake,
+    pulling,
+    repeated_hour,
+    upkeep,
+)
 from stdm.lake.manifest import Delivery, Status, Verdict
 from stdm.pipeline.state import State
 from stdm.publishing import postgres
@@ -67,10 +78,11 @@ class Run(State):
             elif self.request.lands:
                 narration.tell_of_discarding(holding.discard_taken_out(self.lake))
                 self.landed = intake.land_inbox(self.lake, self.now)
-            pending = [part for each in self._open(Status.PENDING) for part in each.parts]
             with self.lake.connect() as con:
                 upkeep.extract_again(con, self.lake)
-                forgetting.keep_out(con, self.lake, pending)
+                impossible_times.clear(con, self.lake, self.now)
+                repeated_hour.resolve(con, self.lake)
+                forgetting.keep_out(con, self.lake, self.lake.manifest.pending_parts)
             self.lake.commit()
             has_read = narration.tell_of_landing(self.landed)
             if self.request.lands and not has_read and not self._open(Status.PENDING):

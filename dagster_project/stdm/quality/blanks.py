@@ -64,6 +64,8 @@ def _filled(lot: Lot, stretch: Stretch, column: Column) -> Measure:
     else:
         rows = due = new.among(steady, "rows")
         filled = new.among(steady, name)
+        if place == ("steps", "output"):
+            rows = due = rows - new.among(steady, "error_without_output")
     noun = "new action" if place == ("steps", "output") else "new row"
     finding = (
         f"has a value in {filled:,} of {count(rows, noun)}"

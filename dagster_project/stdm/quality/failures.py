@@ -80,6 +80,7 @@ def _proof_of_lost_errors(new: Tally, before: Tally) -> str:
 def _status_gone(lot: Lot, stretch: Stretch) -> Measure:
     steady = stretch.before.steady("with_status", 0.98) & set(ACTION_TYPES)
     rows = stretch.every.among(steady, "filled output")
+    rows -= stretch.every.among(steady, "error_without_status")
     with_status = stretch.every.among(steady, "with_status")
     finding = (
         f"reports a status in {with_status:,} of {count(rows, 'action')}, though earlier ones all "

@@ -1,7 +1,6 @@
 """Whether ids join up, judged on a sample: shared keys, orphans, and ids in the wrong place."""
 
 from collections.abc import Iterator
-from datetime import date
 
 from stdm.catalog import TABLES, Kind, Link, Table
 from stdm.lake import schema
@@ -60,13 +59,7 @@ def _shared_keys(lot: Lot) -> Iterator[Measure]:
 
 def _keys(lot: Lot, links: list[Link], children: list[Part]) -> str:
     """A query for the ids of the parents near these rows, or nothing when there are none."""
-    own_days = {date.fromisoformat(part.day).toordinal() for part in children}
-    days = {day + shift for day in own_days for shift in _PARENT_DAYS}
-    near = [
-        part
-        for part in dated([*lot.lake.manifest.parts, *lot.delivery.parts])
-        if date.fromisoformat(part.day).toordinal() in days
-    ]
+    near = lot.near(children, _PARENT_DAYS)
     queries = []
     for link in links:
         parent = TABLES[link.table]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import cached_property
 
 from stdm import duck
@@ -61,6 +61,12 @@ class Lot:
         rows = self.lake.scan(self.table, parts)
         is_marked = self.table.name in MARKED_COLUMN
         return f"(from {rows} where ({is_trace(self.table)}) is not true)" if is_marked else rows
+
+    def near(self, parts: list[Part], shifts: range) -> list[Part]:
+        """The admitted and arriving files of any table that lie so many days from these."""
+        own_days = {date.fromisoformat(part.day) for part in parts}
+        days = {str(day + timedelta(days=shift)) for day in own_days for shift in shifts}
+        return [p for p in (*self.lake.manifest.parts, *self.delivery.parts) if p.day in days]
 
     @cached_property
     def history(self) -> list[Part]:

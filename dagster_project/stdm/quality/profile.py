@@ -13,9 +13,15 @@ from stdm.quality.rules import PARENT_KEYS
 
 _MINUTE_MS = 60_000
 # Zones are from half an hour to 14 hours off. Healthy sessions start seconds after their id.
-_SHIFTS = f"between {25 * _MINUTE_MS} and {15 * 60 * _MINUTE_MS}"
+ZONE_SHIFTS_MS = f"between {25 * _MINUTE_MS} and {15 * 60 * _MINUTE_MS}"
 
+_HAS_ERROR = "error_message <> 'None'"
 _OF_STEPS = {
+    # A step that gives an error owes no output, and its output owes no status.
+    "error_without_output": f"count_if({_HAS_ERROR} and output_bytes is null)",
+    "error_without_status": (
+        f"count_if({_HAS_ERROR} and output_bytes is not null and payload_status is null)"
+    ),
     "with_status": "count(payload_status)",
     "failed": "count_if(payload_status <> 'success')",
     "failed_with_error": "count_if(payload_status <> 'success' and error_bytes is not null)",
@@ -102,18 +108,15 @@ def _times(lot: Lot) -> dict[str, str]:
 
 
 def _clock(lot: Lot) -> dict[str, str]:
-    """A version 7 UUID begins with the time at which it was made."""
+    """Compares each row's time with the one in its session's id."""
     table = lot.table
     is_sessions = table.key == "session_id"
     has_sessions = any(s.table == "sessions" and s.rows for s in landed(lot.delivery))
     if not lot.has("session_id") or (has_sessions and not is_sessions):
         return {}
-    uuid = f"({schema.clean(table['session_id'])})"
-    made = f"try_cast('0x' || {uuid}[1:8] || {uuid}[10:13] as bigint)"
-    time = f"epoch_ms({schema.clean(table[table.time])})"
-    ahead = f"(case when {uuid}[14:15] = '-7' then {time} - {made} end)"
+    ahead = f"(epoch_ms({schema.clean(table[table.time])}) - {schema.session_made_ms(table)})"
     # Any other row can come hours into its session, but never before it.
-    is_shifted = f"abs({ahead}) {_SHIFTS}" if is_sessions else f"-{ahead} {_SHIFTS}"
+    is_shifted = f"abs({ahead}) {ZONE_SHIFTS_MS}" if is_sessions else f"-{ahead} {ZONE_SHIFTS_MS}"
     return {
         "clocked": f"count({ahead})",
         "shifted": f"count_if({is_shifted})",

@@ -118,9 +118,14 @@ PARENTS_FOUND = Rule(
 END_AFTER_START = Rule(
     "end_after_start", "Nothing ends before it starts.", block_above=0.2, least_to_block=10
 )
+POSSIBLE_TIMES = Rule("possible_times", "No time is in the future, or years before Agentforce.")
 UTC_CLOCK = Rule(
     "utc_clock", "Times agree with the time in their session's id.", 0.5, 0.5, least_to_block=10
 )
+SAME_CLOCK = Rule(
+    "same_clock", "Steps and messages happen within their turns.", 0.5, 0.5, least_to_block=10
+)
+ONE_ORG = Rule("one_org", "Every row comes from the home's own org.", block_above=0)
 PRECISE_TIMES = _of_whole_columns("precise_times", "Times keep their milliseconds.")
 DLO_ROWS = Rule(
     "dlo_rows_in_dmo",
@@ -149,8 +154,11 @@ RULES = (
     PARENT_KEYS,
     PARENTS_FOUND,
     END_AFTER_START,
+    POSSIBLE_TIMES,
     UTC_CLOCK,
+    SAME_CLOCK,
     PRECISE_TIMES,
+    ONE_ORG,
     DLO_ROWS,
     DLO_VALUES,
 )

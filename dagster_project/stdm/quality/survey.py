@@ -9,6 +9,7 @@ from stdm.quality import (
     blanks,
     failures,
     links,
+    one_org,
     profile,
     reconcile,
     structure,
@@ -25,6 +26,8 @@ def survey(con: duck.Connection, lake: Lake, delivery: Delivery) -> list[Measure
     found = lots(con, lake, delivery)
     return [
         *structure.readable_files(delivery),
+        *one_org.measure(con, lake, delivery),
+        *times.impossible(con, lake, delivery),
         *gravest(measure for lot in found for measure in _of_lot(lot)),
         *reconcile.measure(delivery, found),
     ]
@@ -43,6 +46,7 @@ def _of_lot(lot: Lot) -> Iterator[Measure]:
     yield from values.measure(lot, before)
     yield from vocabulary.measure(lot, before)
     yield from links.measure(lot)
+    yield from times.against_turns(lot)
     for stretch in stretches(lot, cells, history):
         for family in (blanks, failures, times):
             yield from family.measure(lot, stretch)

@@ -4,6 +4,7 @@
 From one plan, `tracing` renders the rows and `truth` states what the warehouse must make of them.
 `faults` plans the sessions that go wrong on purpose.
 `audit` adds the model calls, usage and scores, where the recipe asks for them.
+`oddities` gives the same conversations as odd orgs and exports would.
 """
 
 from stdm.sample.conversations import Conversation, generate

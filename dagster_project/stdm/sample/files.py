@@ -1,6 +1,7 @@
 """Writes rows as the files that people export from an org, a batch at a time."""
 
 import csv
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
@@ -61,6 +62,22 @@ def write_table(
         for row in rows:
             append(row)
     return path
+
+
+def write_report(table: Table, rows: Iterable[Row], path: Path) -> Path:
+    """Write CSV with headers in words, as a report's export has them."""
+    header = {_label(table, column): column for column in table.columns}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with _csv(path, header, table.dmo) as append:
+        for row in rows:
+            append(row)
+    return path
+
+
+def _label(table: Table, column: Column) -> str:
+    name = column.dmo.removeprefix("ssot__").removesuffix("__c")
+    name = f"{table.label}Id" if name == "Id" else re.sub("(Id|Text)$", "", name)
+    return re.sub("(?<=[a-z])(?=[A-Z])", " ", name).replace("Ai ", "AI ")
 
 
 @contextmanager

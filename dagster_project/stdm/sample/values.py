@@ -58,7 +58,10 @@ def response_id(generation_id: str) -> str:
 
 
 def record_id(rng: Random, prefix: str) -> str:
+    return long_id(f"{prefix}Xk00000{''.join(rng.choices(ascii_letters + digits, k=5))}")
+
+
+def long_id(short: str) -> str:
     """An 18-character Salesforce id: 15 characters, then three that encode their case."""
-    short = f"{prefix}Xk00000{''.join(rng.choices(ascii_letters + digits, k=5))}"
     cases = (sum(short[at + bit].isupper() << bit for bit in range(5)) for at in (0, 5, 10))
     return short + "".join((ascii_uppercase + digits)[case] for case in cases)

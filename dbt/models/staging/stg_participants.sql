@@ -3,7 +3,7 @@ select
     participant_id,
     session_id,
     upper(role) as participant_role,
-    actor_id,
+    {{ long_id('actor_id') }} as actor_id,
     agent_name,
     agent_version,
     agent_type,

@@ -2,7 +2,7 @@
 select
     session_id,
     channel,
-    messaging_session_id,
+    {{ long_id('messaging_session_id') }} as messaging_session_id,
     voice_call_id,
     end_type,
     coalesce(data_source = 'trace', false) as is_trace,

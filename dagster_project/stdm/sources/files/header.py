@@ -3,7 +3,7 @@
 import csv
 from dataclasses import dataclass
 
-from stdm.catalog.recognise import Match, own_name, recognise, table_named
+from stdm.catalog.recognise import Match, are_labels, own_name, recognise, table_named
 from stdm.sources.extract import CUT_SHORT, EMPTY, NotOursError, UnreadableError
 from stdm.sources.files.finding import InputFile
 
@@ -26,7 +26,7 @@ def find(file: InputFile, encoding: str) -> Header:
         head = stream.read(_HEAD_CHARACTERS)
     if not head.strip():
         raise UnreadableError(EMPTY)
-    lines = head.split("\n")
+    lines, has_labels = head.split("\n"), False
     for lines_above, line in enumerate(lines[:WITHIN_LINES]):
         delimiter = max(_DELIMITERS, key=line.count)
         names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
@@ -35,10 +35,16 @@ def find(file: InputFile, encoding: str) -> Header:
             raise UnreadableError(f"it ends in its header, {CUT_SHORT}")
         if match:
             return Header(lines_above, delimiter, delimiter + " " in line, names, match)
+        has_labels |= len(names) > 1 and are_labels(names)
     named = table_named(file.name)
     if named and named.label.lower() in own_name(file.name).lower() and file.suffix != ".txt":
         raise UnreadableError(
             f"it is named as {named.label}, but has no header with that table's field names. "
             "Export it again with API names as headers."
+        )
+    if has_labels:
+        raise NotOursError(
+            "its headers are labels, as in a report's export, and too few match one table's "
+            "fields. Export it with API names as headers, such as ssot__StartTimestamp__c"
         )
     raise NotOursError("its header is not that of a table that stdm reads")
