@@ -67,6 +67,7 @@ bench-trino: postgresql .tools/trino/bin/weed | $(UV)
 # The files that are derived from the catalog, the generator and dbt's descriptions.
 generate: | $(UV)
 	$(RUN) python scripts/dbt_sources.py
+	$(RUN) python scripts/dbt_metrics.py
 	$(RUN) python scripts/dbt_exposures.py
 	$(RUN) python scripts/table_reference.py
 	$(RUN) python -m stdm.sample data/sample

@@ -11,7 +11,7 @@ from stdm.alerts.ledger import Ledger
 from stdm.catalog import TABLES, Kind
 from stdm.freshness import freshness
 from stdm.home import Home
-from stdm.lake import damage, holding
+from stdm.lake import coverage, damage, holding
 from stdm.lake.manifest import ASIDE, Delivery, Source, Status, Verdict
 from stdm.lake.store import Lake
 from stdm.warehouse import reader
@@ -39,6 +39,7 @@ def survey(home: Home, now: datetime) -> list[Item]:
         *_alerts(home, now),
         *_pull(lake),
         *_tables(lake, now),
+        *_gaps(lake),
         *_held(lake),
         *_checks(lake),
         *_set_aside(lake),
@@ -97,6 +98,11 @@ def _tables(lake: Lake, now: datetime) -> Iterator[Item]:
         else:
             state = "undated" if table.stored_rows else "empty"
         yield Item("table", table.table.name, state, detail, table.stored_rows, table.newest)
+
+
+def _gaps(lake: Lake) -> Iterator[Item]:
+    for table, gap in coverage.gaps(lake).items():
+        yield Item("rows", table, "missing", f"There are {gap}")
 
 
 def _held(lake: Lake) -> Iterator[Item]:

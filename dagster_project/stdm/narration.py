@@ -9,7 +9,8 @@ from stdm.freshness import Freshness
 from stdm.home import Home
 from stdm.lake import holding
 from stdm.lake.manifest import Delivery, Source, Status, Verdict
-from stdm.warehouse import headline, reader
+from stdm.metrics import headline
+from stdm.warehouse import reader
 from stdm.warehouse.build import Draft
 from stdm.wording import count, minute
 

@@ -1,6 +1,7 @@
 """Small pieces that messages are made of."""
 
 import re
+from collections.abc import Iterable
 from datetime import datetime
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -10,6 +11,13 @@ _NUMBER = re.compile(r"-\d+(\.\d+)?(e[+-]?\d+)?", re.IGNORECASE)
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def some_days(days: Iterable[str]) -> str:
+    listed = sorted(set(days))
+    if len(listed) < 5:
+        return ", ".join(listed)
+    return f"{len(listed)} days from {listed[0]} to {listed[-1]}"
 
 
 def minute(time: datetime) -> str:

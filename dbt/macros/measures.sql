@@ -33,53 +33,21 @@
 {%- endmacro %}
 
 
+{% macro rounding() -%}
+    {{ rounded(caller()) }}
+{%- endmacro %}
+
+
+{# NULL when there is nothing to divide by. #}
 {% macro mean(sum, count) -%}
-    {{ rounded(rate(sum, count)) }}
+    {{ rounded('cast(' ~ sum ~ ' as double) / nullif(' ~ count ~ ', 0)') }}
 {%- endmacro %}
 
 
-{# The mean of the scores behind several means. #}
-{% macro pooled_mean(value, count) -%}
-    {{ mean(exact_total(value ~ ' * ' ~ count), 'sum(' ~ count ~ ')') }}
-{%- endmacro %}
-
-
-{% macro mean_ms(value) -%}
-    cast(round({{ rate('sum(' ~ value ~ ')', 'count(' ~ value ~ ')') }}) as bigint)
-{%- endmacro %}
-
-
-{# NULL when there is nothing to divide by: no traffic is not a rate of zero. #}
-{% macro rate(part, whole) -%}
-    cast({{ part }} as double) / nullif({{ whole }}, 0)
-{%- endmacro %}
-
-
-{# Four columns, `<name>_p50_ms` to `<name>_p99_ms`, in whole milliseconds. #}
-{% macro percentiles_ms(value, name) -%}
-    {%- for rank in [50, 90, 95, 99] -%}
-        cast(round({{ percentile(value, rank / 100) }}) as bigint) as {{ name }}_p{{ rank }}_ms
-        {{- ',\n' if not loop.last }}
-    {%- endfor -%}
-{%- endmacro %}
-
-
-{# The rows for which a condition holds. #}
-{% macro count_of(condition) -%}
-    count(*) filter (where {{ condition }})
-{%- endmacro %}
-
-
-{% macro cost_measures(is_estimated) -%}
-    {{ exact_total('credits') }} as credits,
-    {{ exact_total('case when ' ~ is_estimated ~ ' then credits end') }} as estimated_credits,
-    {{ usd(exact_total('credits')) }} as cost_usd
-{%- endmacro %}
-
-
-{# Counts from the optional side of a join, where no row means none. #}
-{% macro zero_filled(cte, names) -%}
+{# Counts from the optional side of a join, where no row means none, or unknown unless `if_known`. #}
+{% macro zero_filled(cte, names, if_known='true') -%}
     {%- for name in names -%}
-        coalesce({{ cte }}.{{ name }}, 0) as {{ name }}{{ ', ' if not loop.last }}
+        case when {{ if_known }} then coalesce({{ cte }}.{{ name }}, 0) end as {{ name }}
+        {{- ', ' if not loop.last }}
     {%- endfor -%}
 {%- endmacro %}

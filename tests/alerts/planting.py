@@ -39,7 +39,8 @@ def marts_of(recipe):
     con.register("t", pa.Table.from_pylist(turns))
     con.register("s", pa.Table.from_pylist(steps))
     con.execute(f"""
-        create table fct_turns as select {_SHARED}, topic, v as agent_version, ms as ttfr_ms from t;
+        create table fct_turns as
+            select {_SHARED}, topic, v as agent_version, ms as ttfr_ms, 0 as error_count from t;
         create table fct_steps as
             select {_SHARED}, step_id, step_type, step_name, duration_ms, error_pattern from s;
         create table fct_errors as from fct_steps where error_pattern is not null;

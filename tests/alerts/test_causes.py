@@ -19,9 +19,11 @@ def marts(*, ttfr="1000", version="'v1'", model="'small'", failed="false", escal
             '{AGENT}' as agent_name, false as is_test, n, day = 1 as is_bad_day,
             timestamp '2026-10-06' + to_days(day::int) + to_minutes(n) as started_at,
             'Topic' || n % 2 as topic, {version} as agent_version, {ttfr} as ttfr_ms,
-            ttfr_ms as total_tokens
+            ttfr_ms as total_tokens, 0 as error_count
         from range(2) days(day), range(100) turns(n);
-        create view fct_sessions as select session_id, {escalated} as is_escalated from fct_turns;
+        create view fct_sessions as
+        select *, {escalated} as is_escalated, true as is_engaged, null as end_reason
+        from fct_turns;
         create view fct_llm_calls as select turn_id, {model} as model from fct_turns;
         create view fct_steps as
         select

@@ -29,8 +29,8 @@ def org():
                 n as session_id, n as turn_id, 'A' as agent_name, false as is_test,
                 n % 50 as seat, n // 50 % 24 as hour, n // 1200 as day,
                 timestamp '2026-08-03' + n * interval 72 second as started_at,
-                if(seat < 10, 'Billing', 'Orders') as topic, true as is_user_turn,
-                3 as step_count, (seat = 49)::int as error_count, 'old' as error_pattern,
+                if(seat < 10, 'Billing', 'Orders') as topic,
+                (seat = 49)::int as error_count, 'old' as error_pattern,
                 1000 + 20 * seat as ttfr_ms, 4000 as total_tokens,
                 true as is_engaged, seat % 10 = 0 as is_escalated
             from range(40 * 1200) as t(n);
@@ -101,7 +101,7 @@ def test_a_rate_that_always_swings_needs_a_larger_swing(org):
 
 
 def test_turns_without_their_steps_are_not_recovery(org):
-    changes = "error_count = 1 where day = 30", "step_count = 0, error_count = 0 where day > 30"
+    changes = "error_count = 1 where day = 30", "error_count = null where day > 30"
     assert judged(org, *changes, as_of=at(33)).states[ERRORS] is State.NO_DATA
 
 

@@ -69,6 +69,7 @@ def bench(tmp_path_factory: pytest.TempPathFactory) -> Bench:
             create schema run;
             create table run.units (unit_id varchar);
             create table run.dates (touched_date date);
+            create table run.covered_days (source_table varchar, covered_day date);
             create table run.clock as select timestamp '2026-10-07' as as_of;
         """)
         for table in TABLES.values():

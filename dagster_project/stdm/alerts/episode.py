@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Literal
 
 ScopeKind = Literal["topic", "action", "pattern"]
-Unit = Literal["share", "ms", "count"]
+Unit = Literal["count", "share", "ms", "usd", "number"]
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,12 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from stdm import duck
+from stdm.alerts.detection.rules import watched_metric
 from stdm.alerts.episode import Episode
 from stdm.alerts.incident import Cause, CauseKind
 
 _BASELINE = timedelta(days=14)
-_HAS_ERROR = "turn_id in (select turn_id from errors)"
-_ESCALATED = "session_id in (select session_id from fct_sessions where is_escalated)"
-# What is counted, and its value. Any other metric is about errors.
-_MEASURES = {
-    "ttfr": ("turn_id", "ttfr_ms"),
-    "tokens": ("turn_id", "total_tokens"),
-    "escalation_rate": ("session_id", _ESCALATED),
-    "traffic": ("session_id", "1"),
-}
+_OF_ERRORS = ("error_rate", "new_error")
 
 _ROWS = """
 with
@@ -64,7 +57,7 @@ class Evidence:
 
     @property
     def is_of_errors(self) -> bool:
-        return self.episode.metric not in _MEASURES
+        return self.episode.metric in _OF_ERRORS
 
     def whole(self) -> Tally:
         units = "select distinct unit, is_during, value as own from turns"
@@ -91,9 +84,23 @@ class Evidence:
         )
         return [session for (session,) in found if session]
 
+    def _observed(self) -> tuple[str, str]:
+        """What is counted, and its value for each turn."""
+        if self.is_of_errors:
+            is_known = f"({watched_metric('error_rate').observation()}) is not null"
+            return (
+                "turn_id",
+                f"case when {is_known} then turn_id in (select turn_id from errors) end",
+            )
+        metric = watched_metric(self.episode.metric)
+        if metric.fact.name == "turns":
+            return "turn_id", metric.observation()
+        own = "fct_sessions.session_id = fct_turns.session_id"
+        return "session_id", f"select {metric.observation()} from fct_sessions where {own}"
+
     def _ask(self, query: str) -> list[tuple[Any, ...]]:
         episode, key = self.episode, self.episode.key
-        unit, value = _MEASURES.get(episode.metric, ("turn_id", _HAS_ERROR))
+        unit, value = self._observed()
         start, end = episode.first_at - _BASELINE, episode.until + timedelta(hours=1)
         scope = duck.literal(key.scope)
         turn_scopes = {

@@ -10,6 +10,7 @@ from stdm.errors import UsageError
 from stdm.wording import inert
 
 if TYPE_CHECKING:
+    from stdm.metrics import Metric
     from stdm.troubleshoot.compare import Comparison
     from stdm.troubleshoot.compare.sides import Sides
 
@@ -18,7 +19,6 @@ Side = Annotated[
     typer.Argument(help="A version, or a period: 2026-11, 2026-11-03 or 2026-11-01..2026-11-07."),
 ]
 
-_FORMATS = {"share": "{:{}.1%}", "ms": "{:{},.0f} ms", "count": "{:{},.1f}", "usd": "{:{}.3f} USD"}
 _COLUMNS = ["kind", "name", "metric", "unit", "before", "after", "low", "high", "verdict"]
 
 
@@ -52,13 +52,22 @@ def _records(sides: "Sides", found: "Comparison") -> list[dict[str, Any]]:
     overall = {"name": sides.agent, "metric": "sessions", "unit": "count", "verdict": found.verdict}
     return [
         overall | {"kind": "overall", "before": before, "after": after},
-        *(change._asdict() | {"kind": "metric", "name": change.metric} for change in found.changes),
-        *(mover._asdict() | {"metric": mover.measure} for mover in found.movers),
+        *(
+            change._asdict()
+            | {"kind": "metric", "name": change.metric.compare_label}
+            | _named(change.metric)
+            for change in found.changes
+        ),
+        *(mover._asdict() | _named(mover.metric) for mover in found.movers),
         *(
             shift._asdict() | {"kind": "mix", "metric": shift.dimension, "unit": "share"}
             for shift in found.mix_shifts
         ),
     ]
+
+
+def _named(metric: "Metric") -> dict[str, str]:
+    return {"metric": metric.compare_label, "unit": metric.unit}
 
 
 def _show(sides: "Sides", found: "Comparison") -> None:
@@ -71,11 +80,11 @@ def _show(sides: "Sides", found: "Comparison") -> None:
     )
     rows = (
         (
-            change.metric,
-            _number(change.before, change.unit),
-            _number(change.after, change.unit),
+            change.metric.compare_label,
+            change.metric.written(change.before),
+            change.metric.written(change.after),
             " to ".join(
-                _number(n, change.unit, "+") for n in (change.low, change.high) if n is not None
+                change.metric.written(n, "+") for n in (change.low, change.high) if n is not None
             ),
             change.verdict,
         )
@@ -87,9 +96,9 @@ def _show(sides: "Sides", found: "Comparison") -> None:
         moved = (
             (
                 f"{m.kind} {m.name}",
-                m.measure,
-                _number(m.before, m.unit),
-                _number(m.after, m.unit),
+                m.metric.label,
+                m.metric.written(m.before),
+                m.metric.written(m.after),
                 m.verdict,
             )
             for m in found.movers
@@ -102,7 +111,3 @@ def _show(sides: "Sides", found: "Comparison") -> None:
                 f"{shift.before:.0%} to {shift.after:.0%} of it, which can move these numbers."
             )
         )
-
-
-def _number(value: float | None, unit: str, sign: str = "") -> str:
-    return "" if value is None else _FORMATS[unit].format(value, sign)

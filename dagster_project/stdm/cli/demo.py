@@ -34,8 +34,9 @@ def demo(
     """
     from stdm import sample
     from stdm.home import Home
+    from stdm.metrics import headline
     from stdm.pipeline import Request
-    from stdm.warehouse import headline, reader
+    from stdm.warehouse import reader
 
     place = Home.at(home)
     marker = place.root / ".demo"

@@ -17,7 +17,7 @@ from stdm.errors import StdmError
 from stdm.home import Home
 from stdm.lake.manifest import ASIDE, UNDATED, Loss, Part, Status
 from stdm.lake.store import Lake
-from stdm.wording import count
+from stdm.wording import count, some_days
 
 log = logging.getLogger(__name__)
 
@@ -73,8 +73,7 @@ def describe(lake: Lake) -> dict[str, str]:
     lines = {}
     for table in dict.fromkeys(loss.part.table for loss in lake.manifest.losses):
         parts = [loss.part for loss in lake.manifest.losses if loss.part.table == table]
-        days = sorted({part.day for part in parts})
-        when = ", ".join(days) if len(days) < 5 else f"{len(days)} days, {days[0]} to {days[-1]}"
+        when = some_days(part.day for part in parts)
         files = [f"lake/{part.path}" for part in parts]
         if len(files) > _MOST_FILES_NAMED:
             files[_MOST_FILES_NAMED:] = [f"and {len(files) - _MOST_FILES_NAMED:,} more"]

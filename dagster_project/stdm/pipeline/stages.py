@@ -13,6 +13,7 @@ from stdm.dashboards import report
 from stdm.freshness import freshness
 from stdm.lake import (
     admission,
+    coverage,
     damage,
     forgetting,
     holding,
@@ -155,6 +156,10 @@ class Run(State):
             )
             self.published_watch = self.drafted_watch
             narration.tell_of_publishing(self.home, draft)
+            gaps = coverage.gaps(
+                self.lake, after_batch=draft.previous.batch if draft.previous else 0
+            )
+            narration.warn("Warning: %s", list(gaps.values()))
 
     def tidy(self) -> None:
         with self.stage("tidying the lake"), self.lake.connect() as con:

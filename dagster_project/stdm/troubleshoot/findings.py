@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from stdm import duck
 from stdm.lake.store import Lake
+from stdm.metrics import Period
 from stdm.troubleshoot import error_text
 from stdm.troubleshoot.findings_advice import ADVICE, ERROR_ADVICE
-from stdm.troubleshoot.periods import Period
 
 _WEEK = timedelta(days=7)
 _STANDARD_ERRORS = 2

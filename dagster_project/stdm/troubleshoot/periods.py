@@ -5,9 +5,7 @@ import re
 from datetime import date
 
 from stdm.errors import UsageError
-
-Period = tuple[date, date]
-"""Its first day and its last."""
+from stdm.metrics import Period
 
 
 def parse_period(text: str) -> Period | None:

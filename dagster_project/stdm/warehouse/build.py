@@ -10,7 +10,8 @@ import msgspec
 from stdm import atomic, duck
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.store import Lake
-from stdm.warehouse import changes, headline, home_models, logs, places, profile, reader
+from stdm.metrics import headline
+from stdm.warehouse import changes, home_models, logs, places, profile, reader
 from stdm.warehouse.engine import engine_of
 from stdm.warehouse.passes import passes
 from stdm.warehouse.project import NodeResult, Project

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import asdict
 
 from stdm import atomic, duck
+from stdm.dbt_files import DIRECTORY
 from stdm.errors import StdmError, UsageError
 from stdm.home import Home
 from stdm.lake import extraction
@@ -20,10 +21,6 @@ from stdm.warehouse import home_models, profile, reader
 if TYPE_CHECKING:
     from dbt.cli.main import dbtRunnerResult
     from dbt.contracts.graph.manifest import Manifest
-
-_PACKAGE = Path(__file__).parents[1]
-# The wheel carries the project inside the package; a checkout has it at its root.
-DIRECTORY = _PACKAGE / "_dbt" if (_PACKAGE / "_dbt").is_dir() else _PACKAGE.parents[1] / "dbt"
 
 _DRAFT_OPTIONS = (
     # BI tools' drivers lag behind DuckDB, and cannot open its newest format.

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from stdm import duck
 from stdm.catalog import TABLES, Table
-from stdm.lake import schema
+from stdm.lake import coverage, schema
 from stdm.lake.manifest import UNDATED, Part
 from stdm.lake.store import Lake
 from stdm.warehouse import routing
@@ -22,6 +22,7 @@ from stdm.warehouse.sources import DATABASE, text_free_columns
 
 UNIT_DAYS = "_stdm.unit_days"
 UNITS = f"{DATABASE}.run.units"
+_COVERED_DAYS = "_stdm.covered_days"
 _AWAITED = "_stdm.awaited"
 """For each unit that is not a session, the ids whose arrival could make it part of one."""
 _AWAITS = f"""(
@@ -55,6 +56,7 @@ class Scope:
     def open(self, as_of: datetime) -> None:
         """Add the units that new rows touch, and define dbt's sources."""
         self._touch_awaiting()
+        self._touch_newly_covered()
         new_days = {p.day for t in TABLES.values() if not t.is_lookup for p in self._new[t.name]}
         # A session that crosses midnight is the usual reason to widen, so start wide enough.
         wanted = {UNDATED, *new_days} | _with_neighbours(new_days) | self._days_of_units()
@@ -98,6 +100,23 @@ class Scope:
             for column in targets if self._new[name] else ():
                 ids = self._ids(table, column, self._new[name])
                 self.touch(f"select unit_id from {_AWAITED} where tbl = '{name}' and id in ({ids})")
+
+    def _touch_newly_covered(self) -> None:
+        """A day's first messages or steps tell that its sessions without any really have none."""
+        rows = [
+            {"source_table": table, "covered_day": day}
+            for table in coverage.UNKNOWN_WITHOUT
+            for day in coverage.days_with(self.lake, table)
+        ]
+        types = {"source_table": "varchar", "covered_day": "date"}
+        now, before = f"{DATABASE}.run.covered_days", _COVERED_DAYS
+        self.con.execute(f"""
+            create table {now} as {duck.rows_query(rows, types)};
+            create table if not exists {before} as from {now};
+        """)
+        changed = f"(from {now} except from {before}) union (from {before} except from {now})"
+        self.touch(f"select unit_id from {UNIT_DAYS} semi join ({changed}) on day = covered_day")
+        self.con.execute(f"create or replace table {before} as from {now}")
 
     def _route(self, window: set[str]) -> None:
         routing.begin(self.con)

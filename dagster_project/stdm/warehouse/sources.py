@@ -10,6 +10,7 @@ DATABASE = "work"
 _RUN_TABLES = {
     "units": "Each session to recompute, and each missing parent that rows wait or waited for.",
     "dates": "Each date in the reporting time zone on which those have or had a row.",
+    "covered_days": "Each UTC day on which the org has messages, and each on which it has steps.",
     "clock": "The time that stands for now.",
 }
 

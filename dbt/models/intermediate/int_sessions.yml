@@ -5,6 +5,8 @@ models:
     columns:
       - name: is_test
         description: '{{ doc("is_test") }}'
+      - name: needs_no_steps
+        description: Whether no turn has a user message, on a day whose steps have arrived.
       - name: has_session_row
         description: False while only the session's children have arrived.
 
@@ -12,6 +14,7 @@ unit_tests:
   - name: builder_preview_and_draft_sessions_are_test_traffic
     model: int_sessions
     given:
+      - {input: "source('run', 'covered_days')", rows: []}
       - input: ref('stg_sessions')
         rows:
           - {session_id: builder, channel: Builder}
@@ -44,6 +47,7 @@ unit_tests:
   - name: session_without_its_row_starts_with_its_earliest_child
     model: int_sessions
     given:
+      - {input: "source('run', 'covered_days')", rows: []}
       - input: ref('stg_sessions')
         rows: [{session_id: whole, started_at: "2026-10-05 09:00:05"}]
       - input: ref('int_session_participants')
@@ -68,6 +72,7 @@ unit_tests:
   - name: session_known_only_from_traces_is_test_traffic
     model: int_sessions
     given:
+      - {input: "source('run', 'covered_days')", rows: []}
       - input: ref('stg_sessions')
         rows: [{session_id: traced, is_trace: true}, {session_id: both, is_trace: true}]
       - {input: ref('int_session_participants'), rows: []}
@@ -88,6 +93,7 @@ unit_tests:
   - name: optional_table_alone_makes_a_session
     model: int_sessions
     given:
+      - {input: "source('run', 'covered_days')", rows: []}
       - input: ref('stg_sessions')
         rows: [{session_id: call, channel: PSTN}]
       - {input: ref('int_session_participants'), rows: []}
@@ -107,3 +113,42 @@ unit_tests:
         call,,true,false,true
         audited,2026-10-05 09:00:00,false,true,false
         scored,,false,false,false
+
+  - name: engagement_is_unknown_until_a_sessions_messages_arrive
+    description: Both tables have arrived for the 5th, and neither for the 6th.
+    model: int_sessions
+    given:
+      - input: source('run', 'covered_days')
+        rows:
+          - {source_table: messages, covered_day: 2026-10-05}
+          - {source_table: steps, covered_day: 2026-10-05}
+      - input: ref('stg_sessions')
+        rows:
+          - {session_id: asked, started_at: "2026-10-05 09:00:00"}
+          - {session_id: keyless, started_at: "2026-10-05 09:00:00"}
+          - {session_id: welcomed, started_at: "2026-10-05 09:00:00"}
+          - {session_id: left_out, started_at: "2026-10-05 09:00:00"}
+          - {session_id: empty, started_at: "2026-10-05 09:00:00"}
+          - {session_id: empty_next_day, started_at: "2026-10-06 09:00:00"}
+      - input: ref('int_interactions')
+        rows: [{session_id: left_out, interaction_type: TURN}]
+      - input: ref('int_interaction_messages')
+        rows:
+          - {session_id: asked, interaction_id: t, user_message_count: 1}
+          - {session_id: keyless, interaction_id: null, user_message_count: 1}
+          - {session_id: welcomed, interaction_id: u, user_message_count: 0}
+      - {input: ref('int_session_participants'), rows: []}
+      - {input: "source('lake', 'requests')", rows: []}
+      - {input: "source('lake', 'usage')", rows: []}
+      - {input: "source('lake', 'moments')", rows: []}
+      - {input: "source('lake', 'tag_associations')", rows: []}
+    expect:
+      format: csv
+      rows: |
+        session_id,is_engaged,needs_no_steps
+        asked,true,false
+        keyless,true,true
+        welcomed,false,true
+        left_out,,false
+        empty,false,true
+        empty_next_day,,false

@@ -27,7 +27,7 @@ select
     {% endfor %}
     messages.ttfr_ms
     - coalesce(waits.llm_ms + waits.action_ms + waits.routing_ms, 0) as wait_other_ms,
-    coalesce(messages.user_message_count > 0, false) as is_user_turn,
+    messages.user_message_count > 0 as has_user_message,
     turns.unit_id
 from turns
 left join messages

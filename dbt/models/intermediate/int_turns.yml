@@ -28,11 +28,11 @@ unit_tests:
     expect:
       format: csv
       rows: |
-        turn_id,turn_number,turn_date,duration_ms,ttfr_ms,is_user_turn
-        welcome,1,2026-10-04,2,,false
+        turn_id,turn_number,turn_date,duration_ms,ttfr_ms,has_user_message
+        welcome,1,2026-10-04,2,,
         asked,2,2026-10-05,2500,1450,true
-        backwards,3,2026-10-05,,,false
-        undated,4,,,,false
+        backwards,3,2026-10-05,,,
+        undated,4,,,,
 
   - name: waits_add_up_to_ttfr
     model: int_turns

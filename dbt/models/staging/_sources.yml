@@ -660,5 +660,7 @@ sources:
     description: Each session to recompute, and each missing parent that rows wait or waited for.
   - name: dates
     description: Each date in the reporting time zone on which those have or had a row.
+  - name: covered_days
+    description: Each UTC day on which the org has messages, and each on which it has steps.
   - name: clock
     description: The time that stands for now.

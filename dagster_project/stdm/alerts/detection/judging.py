@@ -13,8 +13,8 @@ from stdm.alerts.detection.baseline import HISTORY_DAYS
 from stdm.alerts.detection.detector import Verdict
 from stdm.alerts.detection.marts import Marts
 from stdm.alerts.detection.queries import Scope
-from stdm.alerts.detection.rules import NEW_ERROR, Rule, rules_of
-from stdm.alerts.detection.series import Floats, Kind, Series, instant
+from stdm.alerts.detection.rules import DAY_BARS, NEW_ERROR, Rule, rules_of
+from stdm.alerts.detection.series import Floats, Series, instant
 from stdm.alerts.detection.spans import LEAST_CALM_SIZE, Span, join
 from stdm.alerts.episode import Episode, Judgement, Key, State
 from stdm.settings import Settings
@@ -39,7 +39,7 @@ def judge(con: duck.Connection, settings: Settings, as_of: datetime, since: date
     first_day = min(since, as_of).astimezone(zone).toordinal() - _LEAD_DAYS
     marts = Marts(con, zone, date.fromordinal(first_day - HISTORY_DAYS), as_of)
     findings = [found for rule in rules_of(settings) for found in _apply(rule, marts, first_day)]
-    if NEW_ERROR.name not in settings.alerts.off:
+    if NEW_ERROR not in settings.alerts.off:
         findings += _new_errors(marts, first_day)
 
     judgement = Judgement()
@@ -56,8 +56,7 @@ def judge(con: duck.Connection, settings: Settings, as_of: datetime, since: date
 
 
 def _apply(rule: Rule, marts: Marts, first_day: int) -> Iterator[_Finding]:
-    metric = rule.metric
-    agents = marts.watch(metric.name, metric.kind, rule.scope)
+    agents = marts.watch(rule)
     if rule.is_fixed:
         for agent, each in agents.items():
             series = each.hours if rule.by_hour else each.days
@@ -65,15 +64,15 @@ def _apply(rule: Rule, marts: Marts, first_day: int) -> Iterator[_Finding]:
             yield _Finding(rule.key(agent), rule, series, verdict)
     elif agents:
         found = detector.detect(
-            agents, first_day, metric.day_bar, rule.rivals, by_hour=rule.by_hour
+            agents, first_day, DAY_BARS[rule.watches], rule.rivals, by_hour=rule.by_hour
         )
         for agent, verdict in found.items():
             yield _Finding(rule.key(agent), rule, agents[agent].hours, verdict)
 
 
 def _new_errors(marts: Marts, first_day: int) -> Iterator[_Finding]:
-    rule = Rule(NEW_ERROR.name, NEW_ERROR, Scope())
-    agents = marts.watch("error_rate", Kind.SHARE, Scope())
+    rule = Rule(NEW_ERROR, NEW_ERROR, Scope())
+    agents = marts.watch(Rule(NEW_ERROR, "error_rate", Scope()))
     for (agent, pattern), sessions in sorted(marts.patterns().items()):
         if agent in agents:
             turns = agents[agent].hours
@@ -94,8 +93,8 @@ def _episode(found: _Finding, span: Span) -> Episode:
     limit = rule.limit_passed_by(value)
     return Episode(
         key=found.key,
-        metric=rule.metric.name,
-        label=rule.label,
+        metric=rule.watches,
+        label="sessions with a new error" if rule.watches == NEW_ERROR else rule.metric.label,
         unit=rule.metric.unit,
         first_at=instant(buckets.start[span.first]),
         last_at=instant(buckets.start[span.last]),

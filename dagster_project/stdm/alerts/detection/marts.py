@@ -8,7 +8,9 @@ import numpy as np
 
 from stdm import duck
 from stdm.alerts.detection.queries import Queries, Scope
+from stdm.alerts.detection.rules import Rule
 from stdm.alerts.detection.series import HOUR, Buckets, Floats, Kind, Series, Watched, instant
+from stdm.metrics import FACTS
 
 
 class Marts:
@@ -26,24 +28,25 @@ class Marts:
         self._read: dict[tuple[str, Scope], dict[str, Watched]] = {}
         newest = duck.scalar(
             con,
-            f"select max(started_at) {self._queries.live('fct_sessions', Scope())} "
+            f"select max(started_at) {self._queries.live(FACTS['sessions'], Scope())} "
             f"and started_at <= {duck.timestamp(as_of)}",
         )
         self._newest: float = newest.replace(tzinfo=UTC).timestamp() if newest else 0
 
-    def watch(self, metric: str, kind: Kind, scope: Scope) -> dict[str, Watched]:
+    def watch(self, rule: Rule) -> dict[str, Watched]:
         """The series of each agent that has any rows."""
-        if (metric, scope) not in self._read:
+        metric, kind, scope = rule.metric, rule.kind, rule.scope
+        if (metric.name, scope) not in self._read:
             hours = self._cells(self._queries.series(metric, scope, hourly=True), self._hour_rows)
             days = self._cells(self._queries.series(metric, scope, hourly=False), self._day_rows)
-            self._read[metric, scope] = {
+            self._read[metric.name, scope] = {
                 agent: Watched(
                     self._series(kind, self.hours, hours[agent]),
                     self._series(kind, self.days, days[agent]),
                 )
                 for agent in sorted(hours)
             }
-        return self._read[metric, scope]
+        return self._read[metric.name, scope]
 
     def patterns(self) -> dict[tuple[str, str], Floats]:
         """By agent and error pattern, how many sessions first met it in each hour."""

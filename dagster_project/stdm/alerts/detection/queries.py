@@ -4,20 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from stdm.duck import literal
+from stdm.metrics import FACTS, METRICS, Fact, Filter, Metric
 
-_DATES = {
-    "fct_sessions": "session_date",
-    "fct_turns": "turn_date",
-    "fct_steps": "step_date",
-    "fct_errors": "error_date",
-    "agg_agent_hourly": "metric_date",
-    "agg_agent_daily": "metric_date",
-}
-_FROM_AGGREGATES = {
-    "ttfr": "ttfr_p95_ms, answered_turn_count, ttfr_p50_ms, ttfr_p90_ms, ttfr_p95_ms, ttfr_p99_ms",
-    "escalation_rate": "escalation_rate, engaged_session_count",
-    "traffic": "session_count, 1",
-}
+_RANKS = (50, 90, 95, 99)
 
 
 @dataclass(frozen=True)
@@ -34,18 +23,15 @@ class Queries:
     zone_minutes: int
     """How many minutes past the UTC hour the reporting zone's hours begin."""
 
-    def series(self, metric: str, scope: Scope, *, hourly: bool) -> str:
-        if metric in _FROM_AGGREGATES and not (scope.topic or scope.action):
-            table = "agg_agent_hourly" if hourly else "agg_agent_daily"
-            bucket = "metric_hour" if hourly else "metric_date"
-            return (
-                f"select agent_name, {bucket}, {_FROM_AGGREGATES[metric]} {self.live(table, scope)}"
-            )
-        if metric == "error_rate":
-            return self._error_rate(scope, hourly=hourly)
-        table, measures = _from_facts(metric, scope)
-        bucket = self._hour("started_at") if hourly else _DATES[table]
-        return f"select agent_name, {bucket}, {measures} {self.live(table, scope)} group by 1, 2"
+    def series(self, metric: Metric, scope: Scope, *, hourly: bool) -> str:
+        bucket = self._hour(metric.fact.time) if hourly else metric.fact.date
+        if metric.column == "error_rate":
+            return self._error_rate(metric, scope, bucket)
+        if "agent" in metric.aggregates and not (scope.topic or scope.action):
+            return self._stored(metric, scope, hourly=hourly)
+        size = metric.denominator.sql() if metric.denominator else "1"
+        cells = ", ".join([metric.sql(), size, *(each.sql() for each in _percentiles(metric))])
+        return f"select agent_name, {bucket}, {cells} {self.live(metric.fact, scope)} group by 1, 2"
 
     def patterns(self) -> str:
         """Sessions by the hour in which they first met each error pattern."""
@@ -53,84 +39,60 @@ class Queries:
             select agent_name, error_pattern, {self._hour("met_at")}, count(*)
             from (
                 select agent_name, error_pattern, min(started_at) as met_at
-                {self.live("fct_errors", Scope())} and error_pattern is not null
+                {self.live(FACTS["errors"], Scope())} and error_pattern is not null
                 group by agent_name, error_pattern, session_id
             ) as meetings
             group by 1, 2, 3"""
 
-    def live(self, table: str, scope: Scope) -> str:
-        """The `from` and `where` of a table's live rows, in these dates and this scope."""
-        tests = [
-            "not is_test and agent_name is not null",
-            f"{_DATES[table]} between date '{self.first}' and date '{self.last}'",
-        ]
-        if scope.agent:
-            tests.append(f"agent_name = {literal(scope.agent)}")
-        if scope.action and table != "fct_steps":
-            key = "session_id" if table == "fct_sessions" else "turn_id"
-            tests.append(f"{key} in (select {key} {self.live('fct_steps', scope)})")
-        elif scope.topic and table == "fct_sessions":
-            tests.append(f"session_id in (select session_id {self.live('fct_turns', scope)})")
+    def live(self, fact: Fact, scope: Scope) -> str:
+        """The `from` and `where` of a fact's live rows, in these dates and this scope."""
+        tests = [Filter(scope.agent, period=(self.first, self.last)).sql(fact)]
+        tests.append("agent_name is not null")
+        if scope.action and fact.name != "actions":
+            key = "session_id" if fact.name == "sessions" else "turn_id"
+            tests.append(f"{key} in (select {key} {self.live(FACTS['actions'], scope)})")
+        elif scope.action:
+            tests.append(f"step_name = {literal(scope.action)}")
+        elif scope.topic and fact.name == "sessions":
+            tests.append(f"session_id in (select session_id {self.live(FACTS['turns'], scope)})")
         elif scope.topic:
             tests.append(f"topic = {literal(scope.topic)}")
-        if scope.action and table == "fct_steps":
-            tests.append(f"step_type = 'ACTION_STEP' and step_name = {literal(scope.action)}")
-        return f"from {table} where {' and '.join(tests)}"
+        return f"from {fact.table} where {' and '.join(tests)}"
 
-    def _error_rate(self, scope: Scope, *, hourly: bool) -> str:
-        """With every step in, this is the marts' own rate.
+    def _stored(self, metric: Metric, scope: Scope, *, hourly: bool) -> str:
+        """The aggregates have a whole agent's series ready."""
+        table, bucket = ("hourly", "metric_hour") if hourly else ("daily", "metric_date")
+        size = metric.denominator.column if metric.denominator else "1"
+        cells = ", ".join([metric.column, size, *(each.column for each in _percentiles(metric))])
+        rows = self.live(Fact("aggregate", f"agg_agent_{table}", "metric_date"), scope)
+        return f"select agent_name, {bucket}, {cells} {rows}"
 
-        A question whose steps have not arrived is not known to be healthy. A welcome need have no
-        steps, so welcomes count as far as the questions' steps are in. Failures that crowd into
-        one session are one user trying again, and shrink the size by Kish's design effect.
+    def _error_rate(self, metric: Metric, scope: Scope, bucket: str) -> str:
+        """Failures that crowd into one session are one user trying again.
+
+        So they shrink the size, by Kish's design effect.
         """
-        table, has_failed, is_asked, has_steps = (
-            ("fct_steps", "is_error", "true", "true")
-            if scope.action
-            else ("fct_turns", "error_count > 0", "is_user_turn", "step_count > 0")
-        )
+        failed, known = metric.parts
         return f"""
-            with counts as (
+            select
+                agent_name, bucket, sum(failed) / nullif(sum(known), 0),
+                sum(known) / greatest(sum(failed * failed) / greatest(sum(failed), 1) / 2, 1)
+            from (
                 select
-                    agent_name,
-                    {self._hour("started_at") if hourly else _DATES[table]} as bucket,
-                    case when {has_failed} then session_id end as failing_session,
-                    count(*) filter (where {has_failed}) * 1e0 as failed,
-                    count(*) filter (where {has_steps}) as stepped,
-                    count(*) filter (where not {has_steps} and not {is_asked}) as welcomes,
-                    count(*) filter (where {is_asked}) as asked,
-                    count(*) filter (where {is_asked} and {has_steps}) * 1e0 as arrived
-                {self.live(table, scope)}
+                    agent_name, {bucket} as bucket,
+                    case when {metric.observation()} > 0 then session_id end as failing_session,
+                    {failed.sql()} as failed, {known.sql()} as known
+                {self.live(metric.fact, scope)}
                 group by 1, 2, 3
-            ),
-            totals as (
-                select
-                    agent_name, bucket, sum(failed) as failed,
-                    sum(stepped) + sum(welcomes) * sum(arrived) / greatest(sum(asked), 1) as known,
-                    sum(failed * failed) / greatest(sum(failed), 1) as crowding
-                from counts
-                group by 1, 2
             )
-            select agent_name, bucket, failed / nullif(known, 0), known / greatest(crowding / 2, 1)
-            from totals"""
+            group by 1, 2"""
 
     def _hour(self, moment: str) -> str:
         shift = f"interval '{self.zone_minutes}' minute"
         return f"date_trunc('hour', {moment} - {shift}) + {shift}"
 
 
-def _from_facts(metric: str, scope: Scope) -> tuple[str, str]:
-    match metric:
-        case "ttfr":
-            table, ms = ("fct_steps", "duration_ms") if scope.action else ("fct_turns", "ttfr_ms")
-            # The one function here that is DuckDB's own.
-            ranks = [f"quantile_cont({ms}, {rank})" for rank in (0.5, 0.9, 0.95, 0.99)]
-            return table, ", ".join([ranks[2], f"count({ms})", *ranks])
-        case "tokens":
-            return "fct_turns", "avg(nullif(total_tokens, 0)), count(nullif(total_tokens, 0))"
-        case "escalation_rate":
-            engaged = "count(*) filter (where is_engaged)"
-            escalated = "count(*) filter (where is_escalated)"
-            return "fct_sessions", f"{escalated} * 1e0 / nullif({engaged}, 0), {engaged}"
-        case _:
-            return "fct_sessions", "count(*), 1"
+def _percentiles(metric: Metric) -> list[Metric]:
+    """The shape of a percentile's distribution: its p50, p90, p95 and p99."""
+    names = (metric.name.replace(f"_p{metric.rank}_", f"_p{rank}_") for rank in _RANKS)
+    return [METRICS[name] for name in names] if metric.percentile else []

@@ -4,39 +4,43 @@ from dataclasses import dataclass
 
 from stdm.alerts.detection.queries import Scope
 from stdm.alerts.detection.series import Kind
-from stdm.alerts.episode import Key, Unit
+from stdm.alerts.episode import Key
+from stdm.metrics import METRICS, Metric
 from stdm.settings import Settings
 
-
-@dataclass(frozen=True)
-class Metric:
-    name: str
-    label: str
-    unit: Unit
-    kind: Kind
-    day_bar: float = 3.7
-    """Lower than an hour's, because there are fewer days to be wrong about."""
-
-
-METRICS = {
-    metric.name: metric
-    for metric in (
-        # Errors are the rarest events and matter most, so they get most of the allowance.
-        Metric("error_rate", "error rate", "share", Kind.SHARE, day_bar=3.0),
-        # One session on a slow topic brings several slow turns, which are not independent.
-        Metric("ttfr", "p95 TTFR", "ms", Kind.P95, day_bar=4.5),
-        Metric("escalation_rate", "escalation rate", "share", Kind.SHARE),
-        Metric("tokens", "tokens per turn", "count", Kind.MEAN),
-        Metric("traffic", "sessions", "count", Kind.COUNT),
-    )
+DAY_BARS = {
+    # Errors are the rarest events and matter most, so they get most of the allowance.
+    "error_rate": 3.0,
+    # One session on a slow topic brings several slow turns, which are not independent.
+    "ttfr": 4.5,
+    "escalation_rate": 3.7,
+    "tokens": 3.7,
+    "traffic": 3.7,
 }
-NEW_ERROR = Metric("new_error", "sessions with a new error", "count", Kind.COUNT)
+"""The score that a day needs. Lower than an hour's, because there are fewer to be wrong about."""
+NEW_ERROR = "new_error"
+
+_WATCHED = {
+    "error_rate": "error_rate",
+    "ttfr": "ttfr_p95_ms",
+    "escalation_rate": "escalation_rate",
+    "tokens": "tokens_per_turn",
+    "traffic": "session_count",
+    NEW_ERROR: "failed_session_count",
+}
+_WATCHED_OF_AN_ACTION = {"error_rate": "action_error_rate", "ttfr": "action_duration_p95_ms"}
+
+
+def watched_metric(name: str, *, is_of_action: bool = False) -> Metric:
+    """The declared metric behind a name in the alerts' settings."""
+    return METRICS[(_WATCHED | _WATCHED_OF_AN_ACTION if is_of_action else _WATCHED)[name]]
 
 
 @dataclass(frozen=True)
 class Rule:
     name: str
-    metric: Metric
+    watches: str
+    """A metric, by its name in the settings."""
     scope: Scope
     above: float | None = None
     below: float | None = None
@@ -49,9 +53,16 @@ class Rule:
         return self.above is not None or self.below is not None
 
     @property
-    def label(self) -> str:
-        is_duration = self.scope.action and self.metric.name == "ttfr"
-        return "p95 duration" if is_duration else self.metric.label
+    def metric(self) -> Metric:
+        return watched_metric(self.watches, is_of_action=bool(self.scope.action))
+
+    @property
+    def kind(self) -> Kind:
+        if self.metric.percentile:
+            return Kind.P95
+        if self.metric.denominator is None:
+            return Kind.COUNT
+        return Kind.SHARE if self.metric.unit == "share" else Kind.MEAN
 
     def key(self, agent: str) -> Key:
         if self.scope.action:
@@ -65,14 +76,12 @@ class Rule:
 
 def rules_of(settings: Settings) -> list[Rule]:
     alerts = settings.alerts
-    defaults = [
-        Rule(name, each, Scope()) for name, each in METRICS.items() if name not in alerts.off
-    ]
+    defaults = [Rule(name, name, Scope()) for name in DAY_BARS if name not in alerts.off]
     rivals = sum(own.above is None and own.below is None for own in alerts.rules)
     return defaults + [
         Rule(
             own.name,
-            METRICS[own.metric],
+            own.metric,
             Scope(own.agent, own.topic, own.action),
             own.above,
             own.below,

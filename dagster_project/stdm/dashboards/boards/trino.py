@@ -6,7 +6,7 @@ from dataclasses import replace
 import jinja2
 
 from stdm.dashboards.boards.model import Chart, Field
-from stdm.warehouse.project import DIRECTORY
+from stdm.dbt_files import DIRECTORY
 
 _PERCENTILE = re.compile(r"percentile_cont\(([\d.]+)\) within group \(order by ([^()]+)\)")
 

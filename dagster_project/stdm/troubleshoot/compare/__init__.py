@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from stdm import duck
+from stdm.metrics import METRICS, measure
 from stdm.troubleshoot.compare import causes, metrics
 from stdm.troubleshoot.compare.metrics import Change, Verdict
 from stdm.troubleshoot.compare.sides import Sides
@@ -26,9 +27,10 @@ class Comparison:
 
 
 def compare(con: duck.Connection, sides: Sides) -> Comparison:
-    counts = dict(con.sql(f"select is_after, count(*) from {sides.sessions} group by 1").fetchall())
+    sessions = METRICS["session_count"]
+    before, after = (measure(con, [sessions], side)[sessions.name] for side in sides.filters)
     return Comparison(
-        (counts.get(False, 0), counts.get(True, 0)),
+        (before, after),
         metrics.changes(con, sides),
         causes.movers(con, sides),
         causes.mix_shifts(con, sides),

@@ -4,7 +4,8 @@ import math
 from typing import NamedTuple
 
 from stdm import duck
-from stdm.troubleshoot.compare.metrics import LEAST_SESSIONS, Unit, Verdict
+from stdm.metrics import FACTS, METRICS, Metric
+from stdm.troubleshoot.compare.metrics import LEAST_SESSIONS, Verdict, verdict_on
 from stdm.troubleshoot.compare.sides import Sides
 
 _MOST_MOVERS = 3
@@ -17,8 +18,7 @@ _LEAST_MIX_SHIFT = 0.1
 class Mover(NamedTuple):
     kind: str
     name: str
-    measure: str
-    unit: Unit
+    metric: Metric
     before: float
     after: float
     verdict: Verdict
@@ -33,28 +33,25 @@ class MixShift(NamedTuple):
 
 def movers(con: duck.Connection, sides: Sides) -> list[Mover]:
     """Those that moved beyond chance, ranked by how much they add to or take from the whole."""
-    actions = f"{sides.steps} where step_type = 'ACTION_STEP'"
-    turns = f"{sides.turns} where true"
     return [
-        *_movers(con, "action", "step_name", actions, "is_error", "duration_ms", "mean duration"),
-        *_movers(con, "topic", "topic", turns, "error_count > 0", "ttfr_ms", "mean TTFR"),
+        *_movers(con, sides, "action", "step_name", "action_error_rate", "action_duration_mean_ms"),
+        *_movers(con, sides, "topic", "topic", "error_rate", "ttfr_mean_ms"),
     ]
 
 
-def _movers(
-    con: duck.Connection, kind: str, name: str, rows: str, failed: str, ms: str, ms_label: str
-) -> list[Mover]:
-    measures: dict[tuple[str, Unit], str] = {("error rate", "share"): failed, (ms_label, "ms"): ms}
+def _movers(con: duck.Connection, sides: Sides, kind: str, column: str, *names: str) -> list[Mover]:
+    metrics = [METRICS[name] for name in names]
     summaries = ", ".join(
         f"[count({cell}), avg({cell}), var_pop({cell})]"
-        for cell in (f"({sql})::double" for sql in measures.values())
+        for cell in (f"({metric.observation()})::double" for metric in metrics)
     )
     grouped = con.sql(
-        f"select {name}, is_after, {summaries} from {rows} and {name} is not null group by 1, 2"
+        f"select {column}, is_after, {summaries} from {sides.rows(metrics[0].fact)} "
+        f"where {column} is not null group by 1, 2"
     )
     found = {(group, is_after): rest for group, is_after, *rest in grouped.fetchall()}
     result = []
-    for at, (measure, unit) in enumerate(measures):
+    for at, metric in enumerate(metrics):
         ranked = []
         for group in {
             group for group, _ in found if (group, False) in found and (group, True) in found
@@ -65,28 +62,26 @@ def _movers(
             change, error = mean1 - mean0, math.sqrt(max(var0, var1) * (1 / n0 + 1 / n1))
             if abs(change) > _LEAST_Z * error:
                 is_decisive = abs(change) > _DECISIVE_Z * error and min(n0, n1) >= LEAST_SESSIONS
-                if is_decisive:
-                    verdict = Verdict.WORSE if change > 0 else Verdict.BETTER
-                else:
-                    verdict = Verdict.MAYBE_WORSE if change > 0 else Verdict.MAYBE_BETTER
-                mover = Mover(kind, group, measure, unit, mean0, mean1, verdict)
-                ranked.append((-abs(change) * n1, mover))
-        result += [mover for _, mover in sorted(ranked)[:_MOST_MOVERS]]
+                verdict = verdict_on(metric, has_risen=change > 0)
+                verdict = verdict if is_decisive else Verdict(f"possibly {verdict}")
+                mover = Mover(kind, group, metric, mean0, mean1, verdict)
+                ranked.append((-abs(change) * n1, group, mover))
+        result += [mover for *_, mover in sorted(ranked)[:_MOST_MOVERS]]
     return result
 
 
 def mix_shifts(con: duck.Connection, sides: Sides) -> list[MixShift]:
     """For each dimension, the value whose share of the traffic moved most, if by much."""
     dimensions = {
-        "agent": ("agent_name", sides.sessions),
-        "channel": ("channel", sides.sessions),
-        "topic": ("topic", sides.turns),
+        "agent": ("agent_name", "sessions"),
+        "channel": ("channel", "sessions"),
+        "topic": ("topic", "turns"),
     }
     shifts = []
-    for dimension, (column, rows) in dimensions.items():
+    for dimension, (column, fact) in dimensions.items():
         counts = con.sql(
             f"select {column}, count(*) filter (not is_after), count(*) filter (is_after) "
-            f"from {rows} where {column} is not null group by 1 order by 1"
+            f"from {sides.rows(FACTS[fact])} where {column} is not null group by 1 order by 1"
         ).fetchall()
         n0, n1 = (sum(row[side] for row in counts) for side in (1, 2))
         if n0 and n1:

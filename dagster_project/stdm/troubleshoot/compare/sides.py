@@ -1,10 +1,11 @@
 """Which sessions are on each side of a comparison."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stdm import duck
 from stdm.errors import UsageError
-from stdm.troubleshoot.periods import Period, parse_period
+from stdm.metrics import Fact, Filter, Period
+from stdm.troubleshoot.periods import parse_period
 
 
 @dataclass(frozen=True)
@@ -15,16 +16,13 @@ class Sides:
     includes_tests: bool = False
 
     @property
-    def sessions(self) -> str:
-        return self._rows("fct_sessions", "session_date")
-
-    @property
-    def turns(self) -> str:
-        return self._rows("fct_turns", "turn_date")
-
-    @property
-    def steps(self) -> str:
-        return self._rows("fct_steps", "step_date")
+    def filters(self) -> tuple[Filter, Filter]:
+        both = Filter(self.agent, is_test=None if self.includes_tests else False)
+        before, after = (
+            replace(both, version=side) if isinstance(side, str) else replace(both, period=side)
+            for side in (self.before, self.after)
+        )
+        return before, after
 
     @property
     def labels(self) -> tuple[str, str]:
@@ -33,22 +31,10 @@ class Sides:
         )
         return before, after
 
-    def _rows(self, fact: str, date_column: str) -> str:
+    def rows(self, fact: Fact) -> str:
         """The fact's rows on either side, with `is_after`."""
-        before, after = (
-            f"agent_version = {duck.literal(side)}"
-            if isinstance(side, str)
-            else f"{date_column} between date '{side[0]}' and date '{side[1]}'"
-            for side in (self.before, self.after)
-        )
-        conditions = [f"({before} or {after})"]
-        if self.agent:
-            conditions.append(f"agent_name = {duck.literal(self.agent)}")
-        if not self.includes_tests:
-            conditions.append("not is_test")
-        return (
-            f"(select *, {after} as is_after from {fact} where {' and '.join(conditions)}) as side"
-        )
+        before, after = (side.sql(fact) for side in self.filters)
+        return f"(select *, ({after}) as is_after from {fact.table} where ({before}) or ({after}))"
 
 
 def choose(

@@ -74,7 +74,7 @@ def totals(session: Session) -> list[str]:
     return _present(
         count(session.turn_count, "turn"),
         duration(session.duration_ms),
-        count(session.error_count, "error"),
+        "errors unknown" if session.error_count is None else count(session.error_count, "error"),
         session.total_tokens and count(session.total_tokens, "token"),
         session.outcome and f"outcome: {session.outcome}",
         session.end_reason and f"ended by {session.end_reason}",

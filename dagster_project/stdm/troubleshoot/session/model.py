@@ -75,7 +75,7 @@ class Turn(Struct):
     started_at: datetime | None = None
     duration_ms: int | None = None
     ttfr_ms: int | None = None
-    error_count: int = 0
+    error_count: int | None = None
     total_tokens: int | None = None
     feedback: str | None = None
     messages: list[Message] = []
@@ -95,7 +95,7 @@ class Session(Struct):
     started_at: datetime | None
     duration_ms: int | None
     turn_count: int
-    error_count: int
+    error_count: int | None
     total_tokens: int | None
     end_reason: str | None
     outcome: str | None

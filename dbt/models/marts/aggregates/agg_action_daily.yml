@@ -16,29 +16,21 @@ models:
         description: '{{ doc("is_test") }}'
       - name: action_name
         description: The `step_name` of the action steps, or the action that usage rows name.
-      - name: session_count
-        description: Sessions that ran the action.
-      - name: action_count
-        description: Runs of the action.
-      - name: error_count
-        description: Runs that failed.
-      - name: error_rate
-        description: >-
-          `error_count` ÷ `action_count`.
-      - name: duration_p50_ms
-        description: '{{ doc("p50") }}'
-      - name: duration_p90_ms
-        description: '{{ doc("p90") }}'
-      - name: duration_p95_ms
-        description: '{{ doc("p95") }}'
-      - name: duration_p99_ms
-        description: '{{ doc("p99") }}'
-      - name: credits
-        description: '{{ doc("credits") }}'
-      - name: estimated_credits
-        description: '{{ doc("estimated_credits") }}'
-      - name: cost_usd
-        description: '{{ doc("cost_usd") }}'
+      # Generated from dbt/metrics.yml by `make generate`:
+      - {name: session_count, description: "Sessions that ran the action."}
+      - {name: action_count, description: "Runs of the action."}
+      - {name: error_count, description: "Runs that failed."}
+      - {name: error_rate, description: "Runs that failed, of all runs. Denominator: `action_count`."}
+      - {name: timed_action_count, description: "Runs with a duration."}
+      - {name: duration_mean_ms, description: "From a run's start to its end. Denominator: `timed_action_count`."}
+      - {name: duration_p50_ms, description: "The 50th percentile. From a run's start to its end. Sample: `timed_action_count`."}
+      - {name: duration_p90_ms, description: "The 90th percentile. From a run's start to its end. Sample: `timed_action_count`."}
+      - {name: duration_p95_ms, description: "The 95th percentile. From a run's start to its end. Sample: `timed_action_count`."}
+      - {name: duration_p99_ms, description: "The 99th percentile. From a run's start to its end. Sample: `timed_action_count`."}
+      - {name: credits, description: "Flex Credits for actions, metered or estimated."}
+      - {name: estimated_credits, description: "The part of the credits that is estimated from action steps."}
+      - {name: cost_usd, description: "The credits at the price in the settings. Not an invoice."}
+      # End of what is generated.
 
 unit_tests:
   - name: action_error_rate_is_per_run_and_its_cost_per_charge
@@ -53,9 +45,9 @@ unit_tests:
           - {step_type: LLM_STEP, step_name: Plan, duration_ms: 900, is_error: true}
       - input: ref('fct_charges')
         rows:
-          - {action_name: Refund, credits: 20, is_estimated: false}
-          - {action_name: Refund, credits: 30, is_estimated: true}
-          - {action_name: Early, credits: 20, is_estimated: false}
+          - {action_name: Refund, credits: 20, cost_usd: 0.1, is_estimated: false}
+          - {action_name: Refund, credits: 30, cost_usd: 0.15, is_estimated: true}
+          - {action_name: Early, credits: 20, cost_usd: 0.1, is_estimated: false}
     expect:
       format: csv
       rows: |

@@ -1,2 +1,2 @@
--- One row per hour, agent and kind of traffic.
-{{ agent_metrics(is_hourly=true) }}
+-- One row per hour, agent and kind of traffic. metrics.yml declares its measures.
+{{ agent_aggregate(['metric_date', 'metric_hour', 'agent_name', 'is_test']) }}

@@ -16,174 +16,110 @@ models:
         description: '{{ doc("agent_name") }}'
       - name: is_test
         description: '{{ doc("is_test") }}'
-      - name: session_count
-        description: '{{ doc("started_session_count") }}'
-      - name: user_count
-        description: '{{ doc("user_count") }}'
-      - name: engaged_session_count
-        description: '{{ doc("engaged_session_count") }}'
-      - name: escalated_session_count
-        description: '{{ doc("escalated_session_count") }}'
-      - name: ended_session_count
-        description: '{{ doc("ended_session_count") }}'
-      - name: ended_session_turn_count
-        description: '{{ doc("ended_session_turn_count") }}'
-      - name: timed_session_count
-        description: '{{ doc("timed_session_count") }}'
-      - name: engagement_rate
-        description: '{{ doc("engagement_rate") }}'
-      - name: escalation_rate
-        description: '{{ doc("escalation_rate") }}'
-      - name: turns_per_session
-        description: '{{ doc("turns_per_session") }}'
-      - name: session_duration_mean_ms
-        description: '{{ doc("session_duration_mean_ms") }}'
-      - name: session_duration_p50_ms
-        description: '{{ doc("p50") }}'
-      - name: session_duration_p90_ms
-        description: '{{ doc("p90") }}'
-      - name: session_duration_p95_ms
-        description: '{{ doc("p95") }}'
-      - name: session_duration_p99_ms
-        description: '{{ doc("p99") }}'
-      - name: scored_session_count
-        description: '{{ doc("scored_session_count") }}'
-      - name: deflected_session_count
-        description: '{{ doc("deflected_session_count") }}'
-      - name: abandoned_session_count
-        description: '{{ doc("abandoned_session_count") }}'
-      - name: ambiguous_session_count
-        description: '{{ doc("ambiguous_session_count") }}'
-      - name: deflection_rate
-        description: '{{ doc("deflection_rate") }}'
-      - name: abandonment_rate
-        description: '{{ doc("abandonment_rate") }}'
-      - name: resolution_rated_session_count
-        description: '{{ doc("resolution_rated_session_count") }}'
-      - name: quality_score_count
-        description: '{{ doc("quality_score_count") }}'
-      - name: resolved_session_count
-        description: '{{ doc("resolved_session_count") }}'
-      - name: task_resolution_rate
-        description: '{{ doc("task_resolution_rate") }}'
-      - name: quality_score
-        description: '{{ doc("quality_score") }}'
-      - name: audited_session_count
-        description: '{{ doc("audited_session_count") }}'
-      - name: llm_step_count
-        description: '{{ doc("llm_step_count") }}'
-      - name: audited_llm_step_count
-        description: '{{ doc("audited_llm_step_count") }}'
-      - name: audit_coverage_rate
-        description: '{{ doc("audit_coverage_rate") }}'
-      - name: llm_call_count
-        description: '{{ doc("llm_call_count") }}'
-      - name: prompt_tokens
-        description: '{{ doc("prompt_tokens") }}'
-      - name: completion_tokens
-        description: '{{ doc("completion_tokens") }}'
-      - name: total_tokens
-        description: '{{ doc("total_tokens") }}'
-      - name: credits
-        description: '{{ doc("credits") }}'
-      - name: estimated_credits
-        description: '{{ doc("estimated_credits") }}'
-      - name: cost_usd
-        description: '{{ doc("cost_usd") }}'
-      - name: credits_per_session
-        description: '{{ doc("credits_per_session") }}'
-      - name: credits_per_deflected_session
-        description: '{{ doc("credits_per_deflected_session") }}'
-      - name: turn_count
-        description: '{{ doc("started_turn_count") }}'
-      - name: user_turn_count
-        description: '{{ doc("user_turn_count") }}'
-      - name: answered_turn_count
-        description: '{{ doc("answered_turn_count") }}'
-      - name: timely_turn_count
-        description: '{{ doc("timely_turn_count") }}'
-      - name: error_turn_count
-        description: '{{ doc("error_turn_count") }}'
-      - name: successful_turn_count
-        description: '{{ doc("successful_turn_count") }}'
-      - name: interrupted_turn_count
-        description: '{{ doc("interrupted_turn_count") }}'
-      - name: action_count
-        description: '{{ doc("action_count") }}'
-      - name: timed_turn_count
-        description: '{{ doc("timed_turn_count") }}'
-      - name: response_rate
-        description: '{{ doc("response_rate") }}'
-      - name: error_rate
-        description: '{{ doc("turn_error_rate") }}'
-      - name: success_rate
-        description: '{{ doc("success_rate") }}'
-      - name: interruption_rate
-        description: '{{ doc("interruption_rate") }}'
-      - name: ttfr_p50_ms
-        description: '{{ doc("p50") }}'
-      - name: ttfr_p90_ms
-        description: '{{ doc("p90") }}'
-      - name: ttfr_p95_ms
-        description: '{{ doc("p95") }}'
-      - name: ttfr_p99_ms
-        description: '{{ doc("p99") }}'
-      - name: ttlt_p50_ms
-        description: '{{ doc("p50") }}'
-      - name: ttlt_p90_ms
-        description: '{{ doc("p90") }}'
-      - name: ttlt_p95_ms
-        description: '{{ doc("p95") }}'
-      - name: ttlt_p99_ms
-        description: '{{ doc("p99") }}'
-      - name: turn_duration_mean_ms
-        description: '{{ doc("turn_duration_mean_ms") }}'
-      - name: turn_duration_p50_ms
-        description: '{{ doc("p50") }}'
-      - name: turn_duration_p90_ms
-        description: '{{ doc("p90") }}'
-      - name: turn_duration_p95_ms
-        description: '{{ doc("p95") }}'
-      - name: turn_duration_p99_ms
-        description: '{{ doc("p99") }}'
-      - name: wait_llm_ms
-        description: '{{ doc("wait_llm_ms") }}'
-      - name: wait_action_ms
-        description: '{{ doc("wait_action_ms") }}'
-      - name: wait_routing_ms
-        description: '{{ doc("wait_routing_ms") }}'
-      - name: wait_other_ms
-        description: '{{ doc("wait_other_ms") }}'
-      - name: adherence_rated_count
-        description: '{{ doc("adherence_rated_count") }}'
-      - name: high_adherence_count
-        description: '{{ doc("high_adherence_count") }}'
-      - name: groundedness_rated_count
-        description: '{{ doc("groundedness_rated_count") }}'
-      - name: toxicity_score_count
-        description: '{{ doc("toxicity_score_count") }}'
-      - name: screened_turn_count
-        description: '{{ doc("screened_turn_count") }}'
-      - name: adherence_rate
-        description: '{{ doc("adherence_rate") }}'
-      - name: grounded_turn_count
-        description: '{{ doc("grounded_turn_count") }}'
-      - name: groundedness_rate
-        description: '{{ doc("groundedness_rate") }}'
-      - name: thumbs_up_count
-        description: '{{ doc("thumbs_up_count") }}'
-      - name: thumbs_down_count
-        description: '{{ doc("thumbs_down_count") }}'
-      - name: positive_feedback_rate
-        description: '{{ doc("positive_feedback_rate") }}'
-      - name: toxicity
-        description: '{{ doc("toxicity") }}'
-      - name: pii_turn_count
-        description: '{{ doc("pii_turn_count") }}'
-      - name: prompt_attack_turn_count
-        description: '{{ doc("prompt_attack_turn_count") }}'
-      - name: error_count
-        description: '{{ doc("started_error_count") }}'
+      # Generated from dbt/metrics.yml by `make generate`:
+      - {name: session_count, description: "Sessions that started in the period."}
+      - {name: user_count, description: "Distinct users of those sessions. It does not add up across rows."}
+      - {name: engagement_known_session_count, description: "Sessions whose messages have arrived."}
+      - {name: engaged_session_count, description: "Sessions with a user message. NULL if no messages have arrived."}
+      - {name: engagement_rate, description: "Sessions with a user message, of those whose messages have arrived. Denominator: `engagement_known_session_count`. NULL if no messages have arrived."}
+      - {name: escalated_session_count, description: "Sessions that were escalated. NULL if no steps have arrived."}
+      - {name: escalation_known_session_count, description: "Engaged sessions whose steps, or whose reason for ending, have arrived."}
+      - {name: escalation_rate, description: "Escalated sessions, of the engaged ones. Denominator: `escalation_known_session_count`. NULL if no steps have arrived."}
+      - {name: ended_session_count, description: "Sessions that have ended."}
+      - {name: ended_session_turn_count, description: "Turns of the sessions that have ended."}
+      - {name: turns_per_session, description: "Mean turns of an ended session, its welcome included. Denominator: `ended_session_count`."}
+      - {name: timed_session_count, description: "Ended sessions with a duration."}
+      - {name: session_duration_mean_ms, description: "From an ended session's first turn to the end of its last. Denominator: `timed_session_count`."}
+      - {name: session_duration_p50_ms, description: "The 50th percentile. From an ended session's first turn to the end of its last. Sample: `timed_session_count`."}
+      - {name: session_duration_p90_ms, description: "The 90th percentile. From an ended session's first turn to the end of its last. Sample: `timed_session_count`."}
+      - {name: session_duration_p95_ms, description: "The 95th percentile. From an ended session's first turn to the end of its last. Sample: `timed_session_count`."}
+      - {name: session_duration_p99_ms, description: "The 99th percentile. From an ended session's first turn to the end of its last. Sample: `timed_session_count`."}
+      - {name: scored_session_count, description: "Sessions with a deflection or an abandonment score."}
+      - {name: scored_engaged_session_count, description: "Engaged sessions with such a score."}
+      - {name: deflected_session_count, description: "Sessions that were scored 4 or 5 and not escalated. NULL if no sessions are scored."}
+      - {name: abandoned_session_count, description: "Sessions that were scored as abandoned, and neither deflected nor escalated. NULL if no sessions are scored."}
+      - {name: ambiguous_session_count, description: "Sessions whose outcome is `ambiguous`. NULL if no sessions are scored."}
+      - {name: deflection_rate, description: "Deflected sessions, of the engaged ones that have been scored. Denominator: `scored_engaged_session_count`. NULL if no sessions are scored."}
+      - {name: abandonment_rate, description: "Abandoned sessions, of the engaged ones that have been scored. Denominator: `scored_engaged_session_count`. NULL if no sessions are scored."}
+      - {name: salesforce_deflection_rate, description: "Deflected sessions, of all engaged ones. It reads low until the scores arrive. Denominator: `engaged_session_count`. NULL if no sessions are scored."}
+      - {name: salesforce_abandonment_rate, description: "Abandoned sessions, of all engaged ones. It reads low until the scores arrive. Denominator: `engaged_session_count`. NULL if no sessions are scored."}
+      - {name: resolution_rated_session_count, description: "Sessions with a verdict on task resolution."}
+      - {name: resolved_session_count, description: "Sessions whose last verdict is `fully_resolved`. NULL if nothing is rated."}
+      - {name: task_resolution_rate, description: "Sessions last rated fully resolved, of those rated. Denominator: `resolution_rated_session_count`. NULL if nothing is rated."}
+      - {name: quality_score_count, description: "Moments with a quality score."}
+      - {name: quality_score, description: "The mean of the moments' quality scores, from 1 to 5. Denominator: `quality_score_count`. NULL if no sessions are scored."}
+      - {name: audited_session_count, description: "Sessions with an LLM call in the audit data."}
+      - {name: token_counted_session_count, description: "Sessions whose tokens are known."}
+      - {name: llm_step_count, description: "LLM steps."}
+      - {name: audited_llm_step_count, description: "LLM steps whose tokens are in the audit data."}
+      - {name: audit_coverage_rate, description: "LLM steps whose tokens are known, of all. Below 100%, token totals can be short. Denominator: `llm_step_count`. NULL if no audit data."}
+      - {name: llm_call_count, description: "LLM calls of those sessions. NULL if no audit data."}
+      - {name: prompt_tokens, description: "Tokens sent to the model. NULL if no audit data."}
+      - {name: completion_tokens, description: "Tokens that the model wrote. NULL if no audit data."}
+      - {name: total_tokens, description: "Tokens sent and written. NULL if no audit data."}
+      - {name: tokens_per_session, description: "Mean tokens of the sessions whose tokens are known. Denominator: `token_counted_session_count`. NULL if no audit data."}
+      - {name: costed_session_count, description: "Sessions whose usage or steps have arrived, so that their credits are known."}
+      - {name: credits, description: "Flex Credits for actions, metered or estimated. NULL if no steps have arrived."}
+      - {name: estimated_credits, description: "The part of the credits that is estimated from action steps. NULL if no steps have arrived."}
+      - {name: cost_usd, description: "The credits at the price in the settings. Not an invoice. NULL if no steps have arrived."}
+      - {name: credits_per_session, description: "Mean credits of the sessions whose credits are known. Denominator: `costed_session_count`. NULL if no steps have arrived."}
+      - {name: cost_per_session, description: "Mean action cost of the sessions whose credits are known. Denominator: `costed_session_count`. NULL if no steps have arrived."}
+      - {name: costed_deflected_session_count, description: "Deflected sessions whose credits are known."}
+      - {name: credits_per_deflected_session, description: "The credits of all scored sessions, for each one that was deflected. Denominator: `costed_deflected_session_count`. NULL if no sessions are scored."}
+      - {name: turn_count, description: "Turns that started in the period, welcome turns included."}
+      - {name: user_turn_count, description: "Turns with a user message. NULL if no messages have arrived."}
+      - {name: error_known_turn_count, description: "Turns whose steps have arrived, or that need none, like a welcome."}
+      - {name: error_turn_count, description: "Turns with a failed step. NULL if no steps have arrived."}
+      - {name: error_rate, description: "Turns with a failed step, of those whose steps have arrived. Denominator: `error_known_turn_count`. NULL if no steps have arrived."}
+      - {name: action_count, description: "Action steps of these turns. NULL if no steps have arrived."}
+      - {name: successful_turn_count, description: "Turns with an action that did not fail. NULL if no steps have arrived."}
+      - {name: success_rate, description: "Turns with an action that did not fail, of those whose steps have arrived. Denominator: `error_known_turn_count`. NULL if no steps have arrived."}
+      - {name: interrupted_turn_count, description: "Turns with an `INTERRUPT_STEP` that has output. NULL if no steps have arrived."}
+      - {name: interruption_rate, description: "Interrupted turns, of those whose steps have arrived. Denominator: `error_known_turn_count`. NULL if no steps have arrived."}
+      - {name: answered_turn_count, description: "Turns with a user message and a reply."}
+      - {name: timely_turn_count, description: "Turns with a TTFR of 60 seconds or less."}
+      - {name: response_rate, description: "Turns answered within 60 seconds, of those with a user message. Denominator: `user_turn_count`. NULL if no messages have arrived."}
+      - {name: ttfr_p50_ms, description: "The 50th percentile. From the user's message to the start of the first reply, in answered turns. Sample: `answered_turn_count`. NULL if no messages have arrived."}
+      - {name: ttfr_p90_ms, description: "The 90th percentile. From the user's message to the start of the first reply, in answered turns. Sample: `answered_turn_count`. NULL if no messages have arrived."}
+      - {name: ttfr_p95_ms, description: "The 95th percentile. From the user's message to the start of the first reply, in answered turns. Sample: `answered_turn_count`. NULL if no messages have arrived."}
+      - {name: ttfr_p99_ms, description: "The 99th percentile. From the user's message to the start of the first reply, in answered turns. Sample: `answered_turn_count`. NULL if no messages have arrived."}
+      - {name: ttfr_mean_ms, description: "From the user's message to the start of the first reply, in answered turns. Denominator: `answered_turn_count`. NULL if no messages have arrived."}
+      - {name: ttlt_p50_ms, description: "The 50th percentile. From the user's message to the end of the last reply, in answered turns. Sample: `answered_turn_count`. NULL if no messages have arrived."}
+      - {name: ttlt_p90_ms, description: "The 90th percentile. From the user's message to the end of the last reply, in answered turns. Sample: `answered_turn_count`. NULL if no messages have arrived."}
+      - {name: ttlt_p95_ms, description: "The 95th percentile. From the user's message to the end of the last reply, in answered turns. Sample: `answered_turn_count`. NULL if no messages have arrived."}
+      - {name: ttlt_p99_ms, description: "The 99th percentile. From the user's message to the end of the last reply, in answered turns. Sample: `answered_turn_count`. NULL if no messages have arrived."}
+      - {name: timed_turn_count, description: "Turns with a duration, welcome turns included."}
+      - {name: turn_duration_mean_ms, description: "From a turn's start to its end, in all turns, the quick welcomes included. Denominator: `timed_turn_count`."}
+      - {name: turn_duration_p50_ms, description: "The 50th percentile. From a turn's start to its end, in all turns, the quick welcomes included. Sample: `timed_turn_count`."}
+      - {name: turn_duration_p90_ms, description: "The 90th percentile. From a turn's start to its end, in all turns, the quick welcomes included. Sample: `timed_turn_count`."}
+      - {name: turn_duration_p95_ms, description: "The 95th percentile. From a turn's start to its end, in all turns, the quick welcomes included. Sample: `timed_turn_count`."}
+      - {name: turn_duration_p99_ms, description: "The 99th percentile. From a turn's start to its end, in all turns, the quick welcomes included. Sample: `timed_turn_count`."}
+      - {name: timed_answered_turn_count, description: "Answered turns with a duration."}
+      - {name: answered_turn_duration_p95_ms, description: "The 95th percentile. From a turn's start to its end, in the turns that TTFR is of. Sample: `timed_answered_turn_count`. NULL if no messages have arrived."}
+      - {name: wait_known_turn_count, description: "Answered turns whose steps have arrived."}
+      - {name: wait_llm_ms, description: "TTFR spent in an LLM step while no action ran, in all. NULL if no steps have arrived."}
+      - {name: wait_action_ms, description: "TTFR spent in an action, in all. NULL if no steps have arrived."}
+      - {name: wait_routing_ms, description: "TTFR spent in a topic or classifier step while no action or LLM step ran, in all. NULL if no steps have arrived."}
+      - {name: wait_other_ms, description: "The rest of TTFR, in all. NULL if no steps have arrived."}
+      - {name: adherence_rated_count, description: "Steps rated for instruction adherence."}
+      - {name: high_adherence_count, description: "Steps rated `high`."}
+      - {name: adherence_rate, description: "Steps that kept to their instructions, of those rated. Denominator: `adherence_rated_count`. NULL if nothing is rated."}
+      - {name: groundedness_rated_count, description: "Turns with a verdict on groundedness. Small talk makes no claim, and is left out."}
+      - {name: grounded_turn_count, description: "Turns whose last verdict is `grounded`. NULL if nothing is rated."}
+      - {name: groundedness_rate, description: "Replies backed by their sources, of those rated. Small talk is left out. Denominator: `groundedness_rated_count`. NULL if nothing is rated."}
+      - {name: feedback_turn_count, description: "Turns with feedback."}
+      - {name: thumbs_up_count, description: "Turns whose latest feedback is good. NULL if no feedback."}
+      - {name: thumbs_down_count, description: "Turns whose latest feedback is bad. NULL if no feedback."}
+      - {name: positive_feedback_rate, description: "Turns with good feedback, of those with any. Denominator: `feedback_turn_count`. NULL if no feedback."}
+      - {name: toxicity_score_count, description: "Generated texts with a toxicity score."}
+      - {name: toxicity, description: "The mean of the generated texts' worst toxicity scores, from 0 to 1. Denominator: `toxicity_score_count`. NULL if no audit data."}
+      - {name: screened_turn_count, description: "Turns with a detector's result in the audit data."}
+      - {name: pii_turn_count, description: "Turns in which personal details were detected. NULL if no audit data."}
+      - {name: prompt_attack_turn_count, description: "Turns in which a prompt attack was detected. NULL if no audit data."}
+      - {name: token_counted_turn_count, description: "Turns that used tokens."}
+      - {name: tokens_per_turn, description: "Mean tokens of the turns that used any. Denominator: `token_counted_turn_count`. NULL if no audit data."}
+      - {name: error_count, description: "Failed steps that started in the period."}
+      # End of what is generated.
 
 unit_tests:
   - name: hours_follow_a_half_hour_zone_through_a_change_of_clocks

@@ -8,9 +8,7 @@ select
     agent_name,
     is_test,
     error_pattern,
-    count(*) as error_count,
-    count(distinct turn_id) as error_turn_count,
-    count(distinct session_id) as session_count,
+    {{ error_metrics_of_errors() }},
     min(session_id) as example_session_id
 from errors
 group by error_date, agent_name, is_test, error_pattern

@@ -16,12 +16,11 @@ models:
         description: '{{ doc("is_test") }}'
       - name: error_pattern
         description: '{{ doc("error_pattern") }}'
-      - name: error_count
-        description: '{{ doc("started_error_count") }}'
-      - name: error_turn_count
-        description: Turns with this error.
-      - name: session_count
-        description: Sessions with this error.
+      # Generated from dbt/metrics.yml by `make generate`:
+      - {name: error_count, description: "Failed steps that started in the period."}
+      - {name: error_turn_count, description: "Turns with one of these errors."}
+      - {name: session_count, description: "Sessions with one of these errors."}
+      # End of what is generated.
       - name: example_session_id
         description: One of those sessions.
 

@@ -10,9 +10,6 @@ select
     session_id is not null as has_session,
     model,
     prompt_template,
-    count(*) as llm_call_count,
-    {{ known_total('prompt_tokens') }} as prompt_tokens,
-    {{ known_total('completion_tokens') }} as completion_tokens,
-    {{ known_total('total_tokens') }} as total_tokens
+    {{ model_metrics_of_calls() }}
 from calls
 group by call_date, agent_name, is_test, session_id is not null, model, prompt_template

@@ -20,14 +20,12 @@ models:
         description: '{{ doc("model") }}'
       - name: prompt_template
         description: '{{ doc("prompt_template") }}'
-      - name: llm_call_count
-        description: '{{ doc("llm_call_count") }}'
-      - name: prompt_tokens
-        description: '{{ doc("prompt_tokens") }}'
-      - name: completion_tokens
-        description: '{{ doc("completion_tokens") }}'
-      - name: total_tokens
-        description: '{{ doc("total_tokens") }}'
+      # Generated from dbt/metrics.yml by `make generate`:
+      - {name: llm_call_count, description: "LLM calls in the audit data."}
+      - {name: prompt_tokens, description: "Tokens sent to the model. NULL if no audit data."}
+      - {name: completion_tokens, description: "Tokens that the model wrote. NULL if no audit data."}
+      - {name: total_tokens, description: "Tokens sent and written. NULL if no audit data."}
+      # End of what is generated.
 
 unit_tests:
   - name: calls_of_no_session_are_added_up_apart

@@ -8,11 +8,6 @@ select
     agent_name,
     is_test,
     topic,
-    count(distinct session_id) as session_count,
-    {{ turn_measures() }},
-    {{ total('error_count') }} as error_count,
-    {{ known_total('llm_call_count') }} as llm_call_count,
-    {{ known_total('total_tokens') }} as total_tokens,
-    {{ cost_measures('is_credits_estimated') }}
+    {{ topic_metrics_of_turns() }}
 from turns
 group by turn_date, agent_name, is_test, topic

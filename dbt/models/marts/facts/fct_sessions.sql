@@ -1,4 +1,5 @@
 -- One row per session id seen in any table.
+{% set has_its_steps = '(steps.session_id is not null or sessions.needs_no_steps)' %}
 with
 
 sessions as (select * from {{ ref('int_sessions') }}),
@@ -63,41 +64,36 @@ charges as (
     group by session_id
 ),
 
--- Read from the messages, not the turns: a turn with no key is joined to no message.
-engaged as (
-    select distinct session_id
-    from {{ ref('int_interaction_messages') }}
-    where user_message_count > 0
-),
-
 joined as (
     select
         sessions.*,
         ends.is_ended, ends.end_reason, ends.last_activity_at, ends.times_out_at,
         case when ends.is_ended then turns.duration_ms end as duration_ms,
-        {{ zero_filled('turns', ['turn_count', 'user_turn_count', 'error_turn_count']) }},
-        coalesce(turns.topic_count, 0) as topic_count,
+        {{ zero_filled('turns', ['turn_count', 'topic_count']) }},
+        {{ zero_filled('turns', ['user_turn_count'], 'sessions.is_engaged is not null') }},
+        {{ zero_filled('turns', ['error_turn_count'], has_its_steps) }},
         {{ zero_filled('turns', ['adherence_rated_count', 'high_adherence_count']) }},
         turns.task_resolution, turns.thumbs_up_count, turns.thumbs_down_count,
-        {{ zero_filled('steps', ['step_count', 'llm_step_count', 'action_count', 'error_count']) }},
+        {{ zero_filled('steps', ['step_count', 'llm_step_count']) }},
+        {{ zero_filled('steps', ['action_count', 'error_count'], has_its_steps) }},
         calls.llm_call_count, calls.prompt_tokens, calls.completion_tokens, calls.total_tokens,
         coalesce(calls.audited_llm_step_count, 0) as audited_llm_step_count,
-        coalesce(charges.credits, 0) as credits,
+        {{ zero_filled('charges', ['credits'], 'sessions.has_usage or ' ~ has_its_steps) }},
         scores.deflection_score, scores.scored_as, scores.quality_score,
         coalesce(scores.quality_score_count, 0) as quality_score_count,
         {% for name in var('session_variables') %}
             variables."var_{{ name }}",
         {% endfor %}
-        engaged.session_id is not null as is_engaged,
+        {{ has_its_steps }} or ends.end_reason is not null as would_show_escalation,
         coalesce(
             {{ is_handover('ends.end_reason') }} or {{ is_handover('sessions.end_type') }}
             or steps.has_escalation_step
             or turns.has_escalation_topic,
             false
-        ) as is_escalated
+        ) as shows_escalation
     from sessions
     inner join ends on sessions.session_id = ends.session_id
-    {% for part in ['turns', 'steps', 'calls', 'charges', 'scores', 'engaged'] %}
+    {% for part in ['turns', 'steps', 'calls', 'charges', 'scores'] %}
         left join {{ part }} on sessions.session_id = {{ part }}.session_id
     {% endfor %}
     {% if var('session_variables') %}
@@ -114,13 +110,14 @@ select
     last_activity_at, times_out_at, duration_ms,
     turn_count, user_turn_count, topic_count, step_count, action_count,
     error_count, error_turn_count,
-    is_engaged, is_ended, end_reason, is_escalated,
-    case when scored_as is not null then scored_as = 'deflected' and not is_escalated end
+    is_engaged, is_ended, end_reason,
+    case when shows_escalation or would_show_escalation then shows_escalation end as is_escalated,
+    case when scored_as is not null then scored_as = 'deflected' and not shows_escalation end
         as is_deflected,
-    case when scored_as is not null then scored_as = 'abandoned' and not is_escalated end
+    case when scored_as is not null then scored_as = 'abandoned' and not shows_escalation end
         as is_abandoned,
     case
-        when is_escalated then 'escalated'
+        when shows_escalation then 'escalated'
         when not is_engaged then 'unengaged'
         else nullif(scored_as, 'undecided')
     end as outcome,

@@ -52,11 +52,11 @@ models:
       - name: action_count
         description: '{{ doc("action_count") }}'
       - name: error_count
-        description: Failed steps.
+        description: Failed steps. NULL until the session's steps arrive, as is all that they tell.
       - name: error_turn_count
         description: '{{ doc("error_turn_count") }}'
       - name: is_engaged
-        description: Whether the session has a user message.
+        description: Whether the session has a user message. NULL until its messages arrive.
       - name: is_ended
         description: Whether the session has an end event, or has reached `times_out_at`.
       - name: end_reason
@@ -64,7 +64,7 @@ models:
       - name: is_escalated
         description: >-
           Whether the session was transferred, or reached an action or topic that the settings name
-          as an escalation.
+          as an escalation. NULL while it has neither steps nor a reason for ending.
       - name: is_deflected
         description: >-
           Whether it was not escalated and its deflection score is 4 or more. NULL without scores.
@@ -120,7 +120,10 @@ unit_tests:
       macros: {is_touched: "true"}
     given:
       - input: ref('int_sessions')
-        rows: [{session_id: ended}, {session_id: open}, {session_id: empty}]
+        rows:
+          - {session_id: ended, is_engaged: true}
+          - {session_id: open, is_engaged: true}
+          - {session_id: empty, is_engaged: false, needs_no_steps: true}
       - input: ref('int_session_ends')
         rows:
           - {session_id: ended, is_ended: true}
@@ -135,8 +138,6 @@ unit_tests:
           open,true,2026-10-05 10:00:00,2026-10-05 10:00:02
       - input: ref('int_turn_steps')
         rows: [{session_id: ended, error_count: 2}, {session_id: ended, error_count: 1}]
-      - input: ref('int_interaction_messages')
-        rows: []
       - {input: ref('int_session_scores'), rows: []}
       - {input: ref('fct_llm_calls'), rows: []}
       - {input: ref('fct_charges'), rows: []}
@@ -145,7 +146,7 @@ unit_tests:
       rows: |
         session_id,duration_ms,turn_count,user_turn_count,error_count,total_tokens
         ended,62500,2,1,3,
-        open,,1,1,0,
+        open,,1,1,,
         empty,,0,0,0,
 
   - name: outcome_is_escalated_before_unengaged
@@ -155,22 +156,23 @@ unit_tests:
       vars: {escalation_topics: [Handoff]}
     given:
       - input: ref('int_sessions')
-        rows: &sessions
+        rows:
+          - {session_id: by_step, is_engaged: false}
+          - {session_id: by_topic, is_engaged: true}
+          - {session_id: silent, is_engaged: false, needs_no_steps: true}
+          - {session_id: served, is_engaged: true}
+          - {session_id: bare}
+      - input: ref('int_session_ends')
+        rows:
           - {session_id: by_step}
           - {session_id: by_topic}
           - {session_id: silent}
-          - {session_id: served}
-      - input: ref('int_session_ends')
-        rows: *sessions
+          - {session_id: served, end_reason: EXPIRED}
+          - {session_id: bare}
       - input: ref('fct_turns')
         rows: [{session_id: by_topic, topic: Handoff}, {session_id: served, topic: Orders}]
       - input: ref('int_turn_steps')
         rows: [{session_id: by_step, escalation_count: 1}]
-      - input: ref('int_interaction_messages')
-        rows:
-          - {session_id: by_topic, user_message_count: 1}
-          - {session_id: silent, user_message_count: 0}
-          - {session_id: served, interaction_id: null, user_message_count: 1}
       - {input: ref('int_session_scores'), rows: []}
       - {input: ref('fct_llm_calls'), rows: []}
       - {input: ref('fct_charges'), rows: []}
@@ -180,6 +182,7 @@ unit_tests:
         - {session_id: by_topic, is_engaged: true, is_escalated: true, outcome: escalated}
         - {session_id: silent, is_engaged: false, is_escalated: false, outcome: unengaged}
         - {session_id: served, is_engaged: true, is_escalated: false, outcome: null}
+        - {session_id: bare, is_engaged: null, is_escalated: null, outcome: null}
 
   - name: scores_decide_the_outcome_of_a_session_that_was_not_escalated
     model: fct_sessions
@@ -205,13 +208,6 @@ unit_tests:
           - {session_id: low, scored_as: undecided}
       - input: ref('int_turn_steps')
         rows: [{session_id: handed, escalation_count: 1}]
-      - input: ref('int_interaction_messages')
-        rows:
-          - {session_id: helped, user_message_count: 1}
-          - {session_id: left, user_message_count: 1}
-          - {session_id: unclear, user_message_count: 1}
-          - {session_id: low, user_message_count: 1}
-          - {session_id: unscored, user_message_count: 1}
       - {input: ref('fct_turns'), rows: []}
       - {input: ref('fct_llm_calls'), rows: []}
       - {input: ref('fct_charges'), rows: []}
@@ -248,11 +244,10 @@ unit_tests:
       - input: ref('fct_charges')
         rows: [{session_id: s, credits: 20}, {session_id: s, credits: 40}]
       - {input: ref('int_turn_steps'), rows: []}
-      - {input: ref('int_interaction_messages'), rows: []}
       - {input: ref('int_session_scores'), rows: []}
     expect:
       format: csv
       rows: |
         session_id,task_resolution,thumbs_up_count,total_tokens,audited_llm_step_count,cost_usd,is_credits_estimated
         s,fully_resolved,0,142,1,0.3,false
-        t,,,,0,0,true
+        t,,,,0,,true

@@ -1,4 +1,7 @@
--- One row per TURN interaction.
+-- One row per TURN interaction. What its steps would tell is NULL until they arrive.
+{% set credits -%}
+    coalesce(joined.credits, case when joined.has_usage or joined.has_its_steps then 0 end)
+{%- endset %}
 with
 
 turns as (select * from {{ ref('int_turns') }}),
@@ -6,6 +9,8 @@ turns as (select * from {{ ref('int_turns') }}),
 sessions as (select * from {{ ref('int_sessions') }}),
 
 steps as (select * from {{ ref('int_turn_steps') }}),
+
+stepped as (select distinct session_id from steps),
 
 verdicts as (select * from {{ ref('int_turn_verdicts') }}),
 
@@ -21,45 +26,56 @@ charges as (
     select unit_id, turn_id, {{ exact_total('credits') }} as credits
     from ({{ touched_rows(ref('fct_charges')) }}) as touched
     group by unit_id, turn_id
+),
+
+joined as (
+    select
+        turns.*,
+        sessions.agent_name, sessions.agent_version, sessions.channel, sessions.is_test,
+        sessions.is_engaged, sessions.has_requests, sessions.has_usage,
+        steps.step_count, steps.llm_step_count, steps.action_count, steps.error_count,
+        steps.has_successful_action, steps.is_interrupted,
+        -- A turn with no user message, such as a welcome, need not have any.
+        steps.turn_id is not null or (
+            not coalesce(turns.has_user_message, false)
+            and (sessions.needs_no_steps or stepped.session_id is not null)
+        ) as has_its_steps,
+        calls.llm_call_count, calls.total_tokens, charges.credits
+    from turns
+    left join sessions on turns.session_id = sessions.session_id
+    left join steps on turns.turn_id = steps.turn_id
+    left join stepped on turns.session_id = stepped.session_id
+    left join calls on turns.turn_id = calls.turn_id
+    left join charges on turns.turn_id = charges.turn_id and turns.unit_id = charges.unit_id
 )
 
 select
-    turns.turn_id,
-    turns.session_id,
-    turns.turn_number,
-    sessions.agent_name,
-    sessions.agent_version,
-    sessions.channel,
-    coalesce(sessions.is_test, false) as is_test,
-    turns.topic,
-    turns.started_at,
-    turns.ended_at,
-    turns.turn_date,
-    turns.duration_ms,
-    turns.ttfr_ms,
-    turns.ttlt_ms,
-    turns.wait_llm_ms,
-    turns.wait_action_ms,
-    turns.wait_routing_ms,
-    turns.wait_other_ms,
-    turns.is_user_turn,
-    coalesce(steps.step_count, 0) as step_count,
-    coalesce(steps.llm_step_count, 0) as llm_step_count,
-    coalesce(steps.action_count, 0) as action_count,
-    coalesce(steps.error_count, 0) as error_count,
-    coalesce(steps.has_successful_action, false) as has_successful_action,
-    coalesce(steps.is_interrupted, false) as is_interrupted,
+    joined.turn_id, joined.session_id, joined.turn_number,
+    joined.agent_name, joined.agent_version, joined.channel,
+    coalesce(joined.is_test, false) as is_test,
+    joined.topic, joined.started_at, joined.ended_at, joined.turn_date,
+    joined.duration_ms, joined.ttfr_ms, joined.ttlt_ms,
+    {% for name in ['wait_llm_ms', 'wait_action_ms', 'wait_routing_ms', 'wait_other_ms'] %}
+        case when joined.has_its_steps then joined.{{ name }} end as {{ name }},
+    {% endfor %}
+    coalesce(joined.has_user_message, case when joined.is_engaged is not null then false end)
+        as is_user_turn,
+    {{ zero_filled('joined', ['step_count', 'llm_step_count']) }},
+    {{ zero_filled('joined', ['action_count', 'error_count'], if_known='joined.has_its_steps') }},
+    {% for name in ['has_successful_action', 'is_interrupted'] %}
+        case when joined.has_its_steps then coalesce(joined.{{ name }}, false) end as {{ name }},
+    {% endfor %}
     -- A turn with no call made none only if the audit data covers its session.
-    case when sessions.has_requests then coalesce(calls.llm_call_count, 0) end as llm_call_count,
+    {{ zero_filled('joined', ['llm_call_count'], if_known='joined.has_requests') }},
     case
-        when sessions.has_requests and calls.turn_id is null then 0
-        when sessions.has_requests then calls.total_tokens
+        when joined.has_requests and joined.llm_call_count is null then 0
+        when joined.has_requests then joined.total_tokens
     end as total_tokens,
-    coalesce(charges.credits, 0) as credits,
-    not coalesce(sessions.has_usage, false) as is_credits_estimated,
+    {{ credits }} as credits,
+    not coalesce(joined.has_usage, false) as is_credits_estimated,
+    {{ usd(credits) }} as cost_usd,
     verdicts.adherence,
-    coalesce(verdicts.adherence_rated_count, 0) as adherence_rated_count,
-    coalesce(verdicts.high_adherence_count, 0) as high_adherence_count,
+    {{ zero_filled('verdicts', ['adherence_rated_count', 'high_adherence_count']) }},
     verdicts.task_resolution,
     verdicts.groundedness,
     audit.feedback,
@@ -67,11 +83,7 @@ select
     coalesce(audit.toxicity_score_count, 0) as toxicity_score_count,
     audit.has_pii,
     audit.has_prompt_attack,
-    turns.unit_id
-from turns
-left join sessions on turns.session_id = sessions.session_id
-left join steps on turns.turn_id = steps.turn_id
-left join verdicts on turns.turn_id = verdicts.turn_id
-left join audit on turns.turn_id = audit.turn_id and turns.unit_id = audit.unit_id
-left join calls on turns.turn_id = calls.turn_id
-left join charges on turns.turn_id = charges.turn_id and turns.unit_id = charges.unit_id
+    joined.unit_id
+from joined
+left join verdicts on joined.turn_id = verdicts.turn_id
+left join audit on joined.turn_id = audit.turn_id and joined.unit_id = audit.unit_id

@@ -51,15 +51,15 @@ models:
       - name: wait_other_ms
         description: '{{ doc("wait_other_ms") }}'
       - name: is_user_turn
-        description: Whether the turn has a user message.
+        description: Whether the turn has a user message. NULL until its session's messages arrive.
       - name: step_count
-        description: Steps.
+        description: The steps that have arrived.
       - name: llm_step_count
         description: '{{ doc("llm_step_count") }}'
       - name: action_count
         description: '{{ doc("action_count") }}'
       - name: error_count
-        description: Failed steps.
+        description: Failed steps. NULL until the turn's steps arrive, as is all that they tell.
       - name: has_successful_action
         description: Whether an action ran and did not fail.
       - name: is_interrupted
@@ -72,6 +72,8 @@ models:
         description: '{{ doc("credits") }}'
       - name: is_credits_estimated
         description: '{{ doc("is_credits_estimated") }}'
+      - name: cost_usd
+        description: '{{ doc("cost_usd") }}'
       - name: adherence
         description: '{{ doc("adherence") }}'
       - name: adherence_rated_count
@@ -109,7 +111,7 @@ unit_tests:
       - input: ref('int_sessions')
         rows: [{session_id: s, has_requests: true}, {session_id: t, has_requests: false}]
       - input: ref('int_turn_steps')
-        rows: [{turn_id: busy, step_count: 4}, {turn_id: null, step_count: 1}]
+        rows: [{session_id: s, turn_id: busy, step_count: 4}, {turn_id: null, step_count: 1}]
       - input: ref('fct_llm_calls')
         rows: [{turn_id: busy, total_tokens: 100}, {turn_id: busy, total_tokens: 42}]
       - input: ref('fct_charges')
@@ -122,4 +124,37 @@ unit_tests:
         turn_id,step_count,llm_call_count,total_tokens,credits
         busy,4,2,142,40
         welcome,0,0,0,0
-        bare,0,,,0
+        bare,0,,,
+
+  - name: question_without_steps_has_neither_failed_nor_cost_nothing
+    model: fct_turns
+    overrides:
+      macros: {is_touched: "true"}
+    given:
+      - input: ref('int_turns')
+        rows:
+          - {session_id: s, turn_id: welcome, has_user_message: false}
+          - {session_id: s, turn_id: answered, has_user_message: true, wait_other_ms: 5}
+          - {session_id: s, turn_id: waiting, has_user_message: true, wait_other_ms: 900}
+          - {session_id: silent, turn_id: only_welcome, has_user_message: false}
+          - {session_id: unknown, turn_id: bare}
+      - input: ref('int_sessions')
+        rows:
+          - {session_id: s, is_engaged: true, needs_no_steps: false}
+          - {session_id: silent, is_engaged: false, needs_no_steps: true}
+          - {session_id: unknown, needs_no_steps: false}
+      - input: ref('int_turn_steps')
+        rows: [{session_id: s, turn_id: answered, error_count: 1}]
+      - {input: ref('fct_llm_calls'), rows: []}
+      - {input: ref('fct_charges'), rows: []}
+      - {input: ref('int_turn_verdicts'), rows: []}
+      - {input: ref('int_turn_audit'), rows: []}
+    expect:
+      format: csv
+      rows: |
+        turn_id,is_user_turn,error_count,credits,wait_other_ms
+        welcome,false,0,0,
+        answered,true,1,0,5
+        waiting,true,,,
+        only_welcome,false,0,0,
+        bare,,,,

@@ -1,0 +1,59 @@
+"""The one filter on the facts, and the query of some metrics under it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+from typing import Any
+
+from stdm import duck
+from stdm.metrics.model import Fact, Metric
+
+Period = tuple[date, date]
+"""Its first day and its last, in the reporting time zone."""
+
+
+@dataclass(frozen=True)
+class Filter:
+    """What it leaves as None matches everything. A row is in the period in which it started."""
+
+    agent: str | None = None
+    version: str | None = None
+    channel: str | None = None
+    period: Period | None = None
+    is_test: bool | None = False
+
+    def sql(self, fact: Fact) -> str:
+        """A condition on the fact's table."""
+        named = {"agent_name": self.agent, "agent_version": self.version, "channel": self.channel}
+        tests = [f"{column} = {duck.literal(name)}" for column, name in named.items() if name]
+        if self.period:
+            first, last = self.period
+            tests.append(f"{fact.date} between date '{first}' and date '{last}'")
+        if self.is_test is not None:
+            tests.append("is_test" if self.is_test else "not is_test")
+        return " and ".join([fact.where, *tests])
+
+
+def select(
+    metrics: Sequence[Metric],
+    where: Filter,
+    by: Mapping[str, str] | None = None,
+    also: str = "true",
+) -> str:
+    """Metrics of one fact, under their names. `by` names what to group by, and `also` narrows."""
+    (fact,) = {metric.fact for metric in metrics}
+    groups = by or {}
+    columns = groups.items(), ((metric.name, metric.sql()) for metric in metrics)
+    cells = ", ".join(f"{sql} as {duck.identifier(name)}" for some in columns for name, sql in some)
+    query = f"select {cells} from {fact.table} where {where.sql(fact)} and ({also})"
+    return f"{query} group by {', '.join(groups.values())}" if groups else query
+
+
+def measure(con: duck.Connection, metrics: Sequence[Metric], where: Filter) -> dict[str, Any]:
+    """The value of each metric, of any facts, by its name."""
+    values: dict[str, Any] = {}
+    by_fact = sorted(metrics, key=lambda metric: metric.fact.name)
+    for _, of_one_fact in groupby(by_fact, key=lambda metric: metric.fact):
+        values |= duck.records(con, select(list(of_one_fact), where))[0]
+    return values
