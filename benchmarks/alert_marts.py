@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from stdm import duck
+from stdm.common import duck
 from stdm.metrics import METRICS, Filter, select
 from stdm.sample import Recipe, traffic
 from stdm.sample.audit.calls import plan_calls

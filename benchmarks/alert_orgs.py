@@ -16,11 +16,11 @@ import numpy as np
 import pyarrow as pa
 
 from benchmarks import alert_marts
-from stdm import duck
 from stdm.alerts.detection import judge
 from stdm.alerts.episode import Episode
+from stdm.common import duck
+from stdm.home.settings import Settings
 from stdm.sample import Recipe, traffic
-from stdm.settings import Settings
 
 END = datetime(2026, 10, 8, tzinfo=UTC)
 POOL = 50_000

@@ -6,7 +6,7 @@ import pytest
 from filelock import FileLock
 
 from stdm.home import Home
-from stdm.lake import inbox
+from stdm.ingest import inbox
 from tests.support import SAMPLE, deliver, export, run
 
 # A developer's own org, database and alert channels must never hear from a test.

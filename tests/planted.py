@@ -6,8 +6,9 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 
-from stdm import duck, sample
+from stdm import sample
 from stdm.catalog import TABLES, Kind
+from stdm.common import duck
 from tests.support import export, lake_rows, query, rows_by_table, run, stdm
 
 END = datetime(2026, 10, 8, tzinfo=UTC)

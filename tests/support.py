@@ -11,12 +11,14 @@ from unittest import mock
 
 import pytest
 
-from stdm import cli, duck
+from stdm import cli
 from stdm.catalog import TABLES
+from stdm.common import duck
 from stdm.home import Home
 from stdm.lake import merging
 from stdm.lake.store import Lake
-from stdm.pipeline import Request, Run
+from stdm.pipeline.stages import Run
+from stdm.pipeline.state import Request
 from stdm.sample import write_table
 from stdm.warehouse import reader
 from stdm.warehouse.project import Project

@@ -1,7 +1,6 @@
 from datetime import datetime, timedelta
 
-from stdm.freshness import freshness
-from stdm.lake import upkeep
+from stdm.lake import freshness, upkeep
 from stdm.lake.store import Lake
 from tests.support import deliver, export
 from tests.traces.made_up import START, exchange, save
@@ -10,7 +9,7 @@ NOW = START + timedelta(days=21)
 
 
 def stale(lake: Lake, now: datetime) -> list[str]:
-    return [each.table.name for each in freshness(lake, now) if each.is_stale]
+    return [each.table.name for each in freshness.by_table(lake, now) if each.is_stale]
 
 
 def test_a_home_of_traces_alone_is_never_stale(home, tmp_path):

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from stdm import heartbeat
+from stdm.alerts import heartbeat
 
 SECRET = "5f1c-secret-check-id"
 

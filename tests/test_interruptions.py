@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 
 from stdm import home as home_module
-from stdm.errors import StdmError
+from stdm.common.errors import StdmError
 from stdm.home import Home
 from stdm.sample import SMALL_RECIPE, generate
 from tests.support import SAMPLE, SAMPLE_NOW, export, marts, rows_by_table, run, stdm
@@ -18,9 +18,9 @@ from tests.support import SAMPLE, SAMPLE_NOW, export, marts, rows_by_table, run,
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL and rlimits")
 
 KILL_POINTS = [
-    "stdm.lake.landing._require_whole",  # Files are written that no manifest lists.
+    "stdm.ingest.landing._require_whole",  # Files are written that no manifest lists.
     "stdm.quality.expectations.judge",
-    "stdm.lake.holding.release",  # Admitted, but not committed.
+    "stdm.ingest.holding.release",  # Admitted, but not committed.
     "stdm.warehouse.project.Project.run",
     "stdm.warehouse.build.publish",
     "stdm.lake.upkeep.compact",

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from benchmarks.speed import interfaces, rivals
+from benchmarks.speed import interfaces, yardsticks
 from benchmarks.speed.measuring import Cost, mean, median, python, row, stdm, timed, warm
 from benchmarks.speed.orgs import Org, morning_after, size
-from stdm import duck
+from stdm.common import duck
 from stdm.dashboards.boards import CHARTS
 from stdm.home import Home
 from stdm.warehouse import reader
@@ -30,10 +30,10 @@ class Bench:
     def new_folder(self):
         return Path(tempfile.mkdtemp(dir=self.work))
 
-    def rival(self, name, folders):
+    def yardstick(self, name, folders):
         warm(*folders)
         with tempfile.TemporaryDirectory(dir=self.work) as out:
-            return python(rivals.__file__, name, out, *folders)
+            return python(yardsticks.__file__, name, out, *folders)
 
     def load(self, org, days, suffix="csv", home=None):
         """A whole `stdm run` with default settings, into a new home unless one is given."""
@@ -77,8 +77,8 @@ def _five_days(bench, shape, org, target):
     folders = org.days(range(5))
     home, ours = bench.load(org, range(5))
     work = f"Five {shape} days, {size(*folders) / 1e9:.1f} GB"
-    row(work, ours, "dlt's load", bench.rival("dlt", folders), target)
-    row(work, ours, "DuckDB's copy", bench.rival("floor", folders))
+    row(work, ours, "dlt's load", bench.yardstick("dlt", folders), target)
+    row(work, ours, "DuckDB's copy", bench.yardstick("floor", folders))
     stored = size(home / "lake", home / "warehouse.duckdb")
     share = stored / size(*folders)
     print(f"| {work}, on disk | {stored / 1e6:,.0f} MB | | the CSV | {share:.2f} | |")
@@ -95,7 +95,7 @@ def formats(bench):
     org = bench.org(8_000, 12_000)
     for suffix in ("jsonl", "csv.gz", "parquet"):
         ours = bench.beyond_fixed(lambda suffix=suffix: bench.load(org, [0], suffix)[1])
-        floor = bench.rival("floor", org.days([0], suffix))
+        floor = bench.yardstick("floor", org.days([0], suffix))
         row(f"A wide day as {suffix}, beyond the fixed cost", ours, "DuckDB's copy", floor, 3)
 
 
@@ -152,7 +152,7 @@ def rebuild(bench):
     home, _ = bench.load(bench.org(8_000, 12_000), range(2))
     whole = partial(stdm, home, "rebuild", "--as-of", morning_after(1))
     ours = bench.beyond_fixed(whole, bench.small_rebuild)
-    floor = bench.rival("floor", list((home / "lake").glob("*/????-??-??")))
+    floor = bench.yardstick("floor", list((home / "lake").glob("*/????-??-??")))
     row(
         "`stdm rebuild` of two wide days, beyond the fixed cost", ours, "copying the lake", floor, 3
     )

@@ -7,13 +7,13 @@ import psycopg
 
 from benchmarks.speed.measuring import python, row, stdm, timed
 from benchmarks.speed.orgs import FIRST_END, morning_after
-from stdm import duck
 from stdm.catalog import TABLES
+from stdm.common import duck
 from stdm.home import Home
+from stdm.home.settings import Org
 from stdm.lake.store import Lake
 from stdm.publishing import postgres
 from stdm.sample import Recipe, generate
-from stdm.settings import Org
 from stdm.sources.data360.client import connect
 from stdm.warehouse import reader
 from tests.servers import postgres_cluster

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from stdm import duck
 from stdm.catalog import TABLES, Kind
+from stdm.common import duck
 from stdm.sample import Recipe, generate, write
 
 EXPORTED = [

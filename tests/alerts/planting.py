@@ -10,10 +10,10 @@ from random import Random
 
 import pyarrow as pa
 
-from stdm import duck
 from stdm.alerts.causes import explain
 from stdm.alerts.episode import Episode, Key
 from stdm.alerts.incident import Incident
+from stdm.common import duck
 from stdm.sample import Incident as Planted
 from stdm.sample import Recipe, traffic
 from stdm.sample.plan import Work

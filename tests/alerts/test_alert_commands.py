@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from stdm import settings
-from stdm.errors import UsageError
+from stdm.common.errors import UsageError
+from stdm.home import settings
 from stdm.lake.store import Lake
 from tests.support import stdm
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 from unittest import mock
 
 from stdm import sample
-from stdm.errors import StdmError
+from stdm.common.errors import StdmError
 from tests.support import query, run, stdm
 
 MORNING = datetime(2026, 10, 8, 5, tzinfo=UTC)

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from stdm import duck
 from stdm.alerts.causes import explain
+from stdm.common import duck
 from tests.alerts.planting import AGENT, bad_day, first_causes
 
 START = datetime(2026, 10, 7, tzinfo=UTC)

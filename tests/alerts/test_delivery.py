@@ -7,7 +7,7 @@ import pytest
 from stdm.alerts import watch
 from stdm.alerts.incident import Trouble
 from stdm.alerts.ledger import Ledger
-from stdm.errors import UsageError
+from stdm.common.errors import UsageError
 from tests.alerts.conftest import SECRET
 from tests.support import files_holding, stdm
 

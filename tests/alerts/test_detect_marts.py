@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from benchmarks import alert_marts
-from stdm import duck
 from stdm.alerts.detection import judge
 from stdm.alerts.episode import Key, State
-from stdm.settings import AlertRule, Alerts, Settings
+from stdm.common import duck
+from stdm.home.settings import AlertRule, Alerts, Settings
 from stdm.warehouse import reader
 from tests.support import SAMPLE_NOW
 

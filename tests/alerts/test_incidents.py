@@ -3,12 +3,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from stdm.alerts import messages, tracking
-from stdm.alerts.announcing import announce
 from stdm.alerts.episode import Episode, Judgement, Key, State
 from stdm.alerts.incident import Cause, Trouble
-from stdm.alerts.ledger import Ledger, Letter, Silence
+from stdm.alerts.ledger import Ledger, QueuedMessage, Silence
+from stdm.alerts.outbox import announce
 from stdm.alerts.review import news_after
-from stdm.settings import Settings
+from stdm.home.settings import Settings
 
 ALERT, RESOLVED = "Alert: Sales (error rate)", "Resolved: Sales (error rate)"
 
@@ -88,7 +88,9 @@ def test_a_silenced_incident_is_announced_if_it_outlasts_the_silence(ledger):
 
 def test_an_opening_that_a_silence_withdraws_is_sent_after_it(ledger):
     tracking.open_trouble(ledger.incidents, Trouble.STALE_DATA, "No rows.", at(7))
-    ledger.outbox = [Letter(each, at(7), ["down"]) for each in announce(ledger, at(7), 72, {})]
+    ledger.outbox = [
+        QueuedMessage(each, at(7), ["down"]) for each in announce(ledger, at(7), 72, {})
+    ]
     ledger.silence(Silence(at(9)), at(7))
     assert ledger.outbox == []
     assert [look(ledger, at(day), State.CALM) for day in (8, 10)] == [[], ["Alert: stale data"]]

@@ -6,10 +6,10 @@ from unittest import mock
 import pytest
 import typer
 
-from stdm import settings
 from stdm.catalog import TABLES
 from stdm.cli import run
-from stdm.lake.pulling import PullState
+from stdm.home import settings
+from stdm.lake.pull_state import PullState
 from stdm.sources.data360 import sf_cli
 from tests.standin import Fault, refusal
 from tests.support import files_holding, stdm

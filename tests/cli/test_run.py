@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from stdm import settings
+from stdm.home import settings
 from stdm.sample import SMALL_RECIPE
 from tests.rows import step
 from tests.support import SAMPLE, SAMPLE_NOW, export, query, stdm

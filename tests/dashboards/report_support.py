@@ -5,7 +5,7 @@ import json
 import re
 import shutil
 
-from stdm import duck
+from stdm.common import duck
 from stdm.home import Home
 
 MARKUP = "</script><b>x</b><a href='#x'>&amp;%{y}\"'); drop table t;--"

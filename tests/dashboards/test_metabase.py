@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from stdm import duck
+from stdm.common import duck
 from stdm.dashboards.boards import BOARDS, CHARTS
 from stdm.dashboards.metabase import connection, install
 from tests.dashboards import metabase_mock

@@ -5,8 +5,8 @@ from email.utils import format_datetime
 
 import pytest
 
-from stdm.settings import Org
-from stdm.sources.data360 import paging, patience
+from stdm.home.settings import Org
+from stdm.sources.data360 import paging, retries
 from stdm.sources.data360.client import (
     ForbiddenError,
     MissingTableError,
@@ -45,7 +45,7 @@ def client(org):
 @pytest.fixture
 def waits(monkeypatch):
     seconds = []
-    monkeypatch.setattr(patience, "pause", seconds.append)
+    monkeypatch.setattr(retries, "pause", seconds.append)
     return seconds
 
 

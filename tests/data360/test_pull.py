@@ -4,14 +4,15 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from stdm import duck
 from stdm.catalog import TABLES
-from stdm.errors import DataRefusedError, StdmError, UsageError
+from stdm.common import duck
+from stdm.common.errors import DataRefusedError, StdmError, UsageError
 from stdm.home import Home
 from stdm.lake.store import Lake
-from stdm.pipeline import Request, Run
+from stdm.pipeline.stages import Run
+from stdm.pipeline.state import Request
 from stdm.sample import Recipe, generate
-from stdm.sources.data360 import pull
+from stdm.sources.data360 import downloads
 from stdm.sources.data360.client import ForbiddenError
 from stdm.warehouse.project import Project
 from tests.dealing import END
@@ -106,7 +107,7 @@ def test_a_row_with_no_time_is_pulled_and_one_after_now_is_not(home, org):
 def test_a_backfill_resumes_where_it_was_cut_off(home, org, monkeypatch):
     org.load(turns_of(49, 50, 51, 52, 53))
     days = (END.date() - timedelta(days=52), END.date() - timedelta(days=50))
-    download = pull.download
+    download = downloads.download
 
     def failing_on_the_last_day(client, window, *arguments, **options):
         if window.day == days[1]:
@@ -114,7 +115,7 @@ def test_a_backfill_resumes_where_it_was_cut_off(home, org, monkeypatch):
         return download(client, window, *arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(pull, "download", failing_on_the_last_day)
+        patch.setattr(downloads, "download", failing_on_the_last_day)
         with pytest.raises(StdmError, match="cut off"):
             pull_once(home, days=days)
     result = stdm(home, "backfill", *days)

@@ -3,8 +3,8 @@ from urllib.parse import quote_plus
 
 import pytest
 
-from stdm.errors import UsageError
-from stdm.settings import Org
+from stdm.common.errors import UsageError
+from stdm.home.settings import Org
 from stdm.sources.data360.client import OrgError, SignInError, connect
 from stdm.sources.data360.transport import safe_origin
 from tests.standin import Reply, refusal

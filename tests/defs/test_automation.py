@@ -7,12 +7,12 @@ from unittest import mock
 import dagster as dg
 import pytest
 
+from stdm.common.errors import DataRefusedError, StdmError, UsageError
 from stdm.defs import definitions, inbox, retries
 from stdm.defs.instance import Instance
 from stdm.defs.resources import Keys
 from stdm.defs.schedule import schedule
 from stdm.defs.triggers import Target, Trigger
-from stdm.errors import DataRefusedError, StdmError, UsageError
 from stdm.home import Home
 from tests.support import deliver
 

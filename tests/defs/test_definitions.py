@@ -4,7 +4,8 @@ import pytest
 from stdm.catalog import TABLES
 from stdm.defs import definitions
 from stdm.defs.launch import execute
-from stdm.pipeline import Request, Run
+from stdm.pipeline.stages import Run
+from stdm.pipeline.state import Request
 from stdm.quality.rules import RULES
 from stdm.warehouse.project import Project
 from tests.support import SAMPLE, marts

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from stdm.catalog import Layer
-from stdm.errors import DataRefusedError, StdmError
+from stdm.common.errors import DataRefusedError, StdmError
 from stdm.home import Home
 from stdm.lake.store import Lake
 from stdm.sample import NOT_SET

@@ -3,7 +3,7 @@ from contextlib import nullcontext
 import pytest
 
 from stdm.catalog import TABLES
-from stdm.errors import DataRefusedError
+from stdm.common.errors import DataRefusedError
 from stdm.lake.store import Lake
 from tests.dealing import CORRECTED, END, deal_badly, small_org
 from tests.support import deliver, lake_rows

@@ -5,10 +5,11 @@ from datetime import timedelta
 
 import pytest
 
-from stdm.errors import StdmError
+from stdm.common.errors import StdmError
 from stdm.home import Home
 from stdm.lake.store import Lake
-from stdm.pipeline import Request, Run
+from stdm.pipeline.stages import Run
+from stdm.pipeline.state import Request
 from stdm.warehouse.project import Project
 from tests.dealing import END
 from tests.rows import step, turn

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from stdm import duck
+from stdm.common import duck
 from stdm.lake import extraction
 
 

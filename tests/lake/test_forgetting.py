@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 
-from stdm.errors import DataRefusedError
+from stdm.common.errors import DataRefusedError
 from stdm.home import Home
 from stdm.sample import SMALL_RECIPE, generate
 from tests.dealing import END

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from stdm.catalog import TABLES
-from stdm.errors import DataRefusedError
+from stdm.common.errors import DataRefusedError
 from stdm.lake.manifest import Status
 from stdm.lake.store import Lake
 from stdm.sample import write_table

@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from stdm.lake import inbox, landing
+from stdm.ingest import inbox, landing
 from tests.rows import step, turn
 from tests.support import deliver, export, lake_rows
 

@@ -4,7 +4,7 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from stdm import duck
+from stdm.common import duck
 from stdm.lake.matching import Phrase
 
 ANA = "ana@shop.test"

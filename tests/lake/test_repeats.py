@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from stdm.catalog import TABLES, Layer
-from stdm.errors import DataRefusedError
+from stdm.common.errors import DataRefusedError
 from stdm.lake import upkeep
 from stdm.lake.store import Lake
 from stdm.sample import write_table

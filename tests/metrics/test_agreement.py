@@ -5,9 +5,9 @@ from datetime import date
 
 import pytest
 
-from stdm import duck
 from stdm.alerts.detection.queries import Queries, Scope
 from stdm.alerts.detection.rules import DAY_BARS, watched_metric
+from stdm.common import duck
 from stdm.metrics import METRICS, Filter, headline, measure, select
 from stdm.warehouse import reader
 from tests.support import stdm

@@ -1,8 +1,8 @@
 import pytest
 
 from scripts import dbt_metrics
-from stdm import duck
-from stdm.errors import StdmError
+from stdm.common import duck
+from stdm.common.errors import StdmError
 from stdm.metrics import BANDS, declarations
 
 

@@ -12,11 +12,11 @@ import dagster as dg
 import openpyxl
 import pytest
 
-from stdm import duck
 from stdm.alerts import messages
 from stdm.alerts.episode import Episode, Key
-from stdm.alerts.incident import Cause, Incident, Told
-from stdm.alerts.ledger import Ledger, Letter
+from stdm.alerts.incident import Cause, Incident, Notified
+from stdm.alerts.ledger import Ledger, QueuedMessage
+from stdm.common import duck
 from stdm.defs.instance import Instance
 from stdm.home import Home
 from stdm.sample import SMALL_RECIPE, generate
@@ -34,11 +34,16 @@ def plant_incident(home, scope, examples=(), at=END):
     episode = Episode(key, "error_rate", "error rate", "share", at, at, at + timedelta(1), 0.5, 0.1)
     causes = [Cause("topic", scope, 0.9, "error rate")]
     incident = Incident(
-        id="i1", opened_at=at, agent=key.agent, episodes=[episode], causes=causes, told=Told.OPENING
+        id="i1",
+        opened_at=at,
+        agent=key.agent,
+        episodes=[episode],
+        causes=causes,
+        told=Notified.OPENING,
     )
     ledger = Ledger.load(home)
     ledger.incidents.append(incident)
-    ledger.outbox.append(Letter(messages.opening(incident, examples), at, ["a receiver"]))
+    ledger.outbox.append(QueuedMessage(messages.opening(incident, examples), at, ["a receiver"]))
     ledger.save(home)
 
 

@@ -3,8 +3,8 @@ import csv
 import pyarrow.parquet as parquet
 import pytest
 
-from stdm import duck
-from stdm.wording import spreadsheet_text
+from stdm.common import duck
+from stdm.common.wording import spreadsheet_text
 from tests.support import query, stdm
 
 

@@ -5,7 +5,7 @@ import traceback
 
 import pytest
 
-from stdm.errors import StdmError
+from stdm.common.errors import StdmError
 from stdm.lake.store import Lake
 from stdm.publishing import postgres
 

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from stdm import settings
+from stdm.home import settings
 from stdm.lake.manifest import Verdict
 from stdm.quality import org_rules
 from stdm.quality.org import measure

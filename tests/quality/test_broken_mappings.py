@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from stdm.catalog import TABLES
-from stdm.errors import DataRefusedError
+from stdm.common.errors import DataRefusedError
 from stdm.home import Home
 from stdm.lake.manifest import Verdict
 from stdm.lake.store import Lake

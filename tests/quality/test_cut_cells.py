@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from stdm.errors import DataRefusedError
+from stdm.common.errors import DataRefusedError
 from stdm.lake.manifest import Verdict
 from tests.quality.orgs import findings
 from tests.rows import step

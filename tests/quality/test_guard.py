@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from stdm.errors import DataRefusedError, StdmError
-from stdm.lake import intake
+from stdm.common.errors import DataRefusedError, StdmError
+from stdm.ingest import intake
 from stdm.lake.manifest import Verdict
 from stdm.lake.store import Lake
 from stdm.quality import expectations

@@ -5,13 +5,12 @@ from functools import cache
 
 import pytest
 
-from stdm import health
-from stdm.errors import DataRefusedError, UsageError
-from stdm.freshness import freshness
-from stdm.lake import impossible_times
+from stdm.common.errors import DataRefusedError, UsageError
+from stdm.lake import freshness, impossible_times
 from stdm.lake.manifest import Verdict
-from stdm.lake.pulling import PullState, require_same_org
+from stdm.lake.pull_state import PullState, require_same_org
 from stdm.lake.store import Lake
+from stdm.pipeline import health
 from stdm.sample import Recipe, generate, oddities
 from tests.dealing import END
 from tests.quality.orgs import day, findings
@@ -45,7 +44,7 @@ def test_an_impossible_time_is_no_time_and_is_counted(home, give, time):
     naive = END.replace(tzinfo=None)
     assert times(home) == [(naive, None), (None, naive)]
     assert told == [("possible_times", Verdict.WARNED, 1)] * 2
-    assert {each.newest for each in freshness(Lake.open(home), END)} == {END, None}
+    assert {each.newest for each in freshness.by_table(Lake.open(home), END)} == {END, None}
     shown = [item for item in health.survey(home, END) if item.state == "impossible time"]
     assert [(item.name, item.rows) for item in shown] == [("interactions", 2)]
 
@@ -79,9 +78,9 @@ def test_a_home_that_admitted_impossible_times_recovers(home, give, monkeypatch)
         released.setattr(impossible_times, "clear", lambda *_: None)
         give(steps=[step("a", "t"), step("b", "t", started_at=datetime(2062, 1, 1, tzinfo=UTC))])
     late = END + timedelta(days=9)
-    assert [each.table.name for each in freshness(Lake.open(home), late) if each.is_stale] == [
-        "steps"
-    ]
+    assert [
+        each.table.name for each in freshness.by_table(Lake.open(home), late) if each.is_stale
+    ] == ["steps"]
 
     deliver(home)
 

@@ -3,9 +3,9 @@ from collections import defaultdict
 
 import pytest
 
-from stdm import settings
 from stdm.catalog import TABLES
 from stdm.catalog.recognise import recognise
+from stdm.home import settings
 from stdm.lake.manifest import Verdict
 from stdm.quality import org_mappings, org_rules
 from stdm.quality.org_counts import Counts

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from stdm.catalog import Layer
-from stdm.errors import DataRefusedError
+from stdm.common.errors import DataRefusedError
 from stdm.lake.manifest import Verdict
 from tests.dealing import END
 from tests.quality.orgs import filled, findings, swapped

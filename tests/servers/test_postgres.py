@@ -7,8 +7,8 @@ from decimal import Decimal
 import psycopg
 import pytest
 
-from stdm import duck
-from stdm.errors import StdmError
+from stdm.common import duck
+from stdm.common.errors import StdmError
 from stdm.lake.store import Lake
 from stdm.publishing import postgres
 from stdm.warehouse import reader

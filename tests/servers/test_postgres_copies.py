@@ -12,9 +12,9 @@ import msgspec
 import psycopg
 import pytest
 
-from stdm import duck
 from stdm.catalog import TABLES
-from stdm.errors import StdmError, UsageError
+from stdm.common import duck
+from stdm.common.errors import StdmError, UsageError
 from stdm.home import Home
 from stdm.lake import forgetting
 from stdm.lake.forgetting import Forgotten

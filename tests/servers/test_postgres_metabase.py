@@ -6,7 +6,7 @@ import shutil
 import psycopg
 import pytest
 
-from stdm import duck
+from stdm.common import duck
 from stdm.dashboards.boards import CHARTS
 from stdm.home import Home
 from stdm.lake.store import Lake

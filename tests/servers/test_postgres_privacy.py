@@ -1,6 +1,6 @@
 """No customer's words reach a real PostgreSQL: `make test-postgres`."""
 
-from stdm import duck
+from stdm.common import duck
 from tests import planted
 from tests.alerts.conftest import webhook as webhook
 from tests.servers.test_postgres import cluster as cluster

@@ -8,7 +8,7 @@ from unittest import mock
 
 import pytest
 
-from stdm import atomic
+from stdm.common import atomic
 from stdm.dashboards.boards import BOARDS, CHARTS
 from stdm.dashboards.boards.trino import for_trino
 from stdm.home import Home
@@ -212,7 +212,7 @@ def test_forget_leaves_no_trace_in_any_file_or_snapshot(cluster, home, clean):
     }
 
     forget = ("forget", "--session", row["id"], "--yes")
-    with mock.patch("stdm.warehouse.iceberg.storage.sweep", side_effect=OSError("cut off")):
+    with mock.patch("stdm.warehouse.iceberg.catalog.Catalog.sweep", side_effect=OSError("cut off")):
         assert stdm(home, *forget).status == 1
     assert files_of_iceberg_holding(storage, row["id"][:16])
 

@@ -4,10 +4,10 @@ from itertools import count
 
 import pytest
 
-from stdm import duck
 from stdm.catalog import TABLES
+from stdm.common import duck
 from stdm.home import Home
-from stdm.lake import intake
+from stdm.ingest import intake
 from stdm.lake.manifest import Source
 from stdm.lake.store import Lake
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from stdm.errors import DataRefusedError, UsageError
+from stdm.common.errors import DataRefusedError, UsageError
 from stdm.lake.manifest import Verdict
 from tests.sources import forms
 from tests.sources.forms import HEADER, RECORDS, ROWS, SECRET, as_csv, as_json, messages

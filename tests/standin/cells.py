@@ -1,6 +1,6 @@
 """Runs a statement and spells its rows as the API does. DuckDB does the work for each row."""
 
-from stdm import duck
+from stdm.common import duck
 from tests.standin.faults import Fault
 
 _TIME = "TIMESTAMP WITH TIME ZONE"

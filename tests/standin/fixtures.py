@@ -4,14 +4,14 @@ from contextlib import ExitStack
 
 import pytest
 
-from stdm.sources.data360 import patience
+from stdm.sources.data360 import retries
 from tests.standin import StandIn
 
 
 @pytest.fixture
 def start_org(monkeypatch):
     """Starts a stand-in with the given options, and points the environment at it."""
-    monkeypatch.setattr(patience, "SECOND", 0.0001)
+    monkeypatch.setattr(retries, "SECOND", 0.0001)
     for name in ("STDM_USERNAME", "STDM_PRIVATE_KEY_FILE", "SSL_CERT_FILE"):
         monkeypatch.delenv(name, raising=False)
     with ExitStack() as running:

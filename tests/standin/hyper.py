@@ -4,7 +4,7 @@ import tempfile
 
 import pytest
 
-from stdm import duck
+from stdm.common import duck
 from tests.standin.store import objects_in, without_comments
 
 _TYPES = {"VARCHAR": "text", "DOUBLE": "double precision"}

@@ -4,9 +4,9 @@ import re
 
 import pyarrow as pa
 
-from stdm import duck
 from stdm.catalog import TABLES, Kind, Layer
-from stdm.duck import identifier as quoted
+from stdm.common import duck
+from stdm.common.duck import identifier as quoted
 from tests.standin import naming
 from tests.standin.faults import Fault
 

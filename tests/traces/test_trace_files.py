@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from stdm.errors import DataRefusedError
-from stdm.lake import inbox
+from stdm.common.errors import DataRefusedError
+from stdm.ingest import inbox
 from stdm.lake.manifest import Verdict
 from stdm.lake.store import Lake
 from tests.support import deliver, lake_rows

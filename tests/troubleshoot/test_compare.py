@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from stdm import duck
+from stdm.common import duck
 from stdm.home import Home
 from stdm.sample import Incident, Recipe, Release, generate, write
 from stdm.troubleshoot.compare import compare

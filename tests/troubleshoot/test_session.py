@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from stdm import duck
+from stdm.common import duck
 from stdm.lake import upkeep
 from stdm.lake.store import Lake
 from stdm.sample import NOT_SET, SMALL_RECIPE, generate
@@ -145,9 +145,9 @@ def test_a_bar_starts_and_ends_with_its_step(sample_home):
 def test_findings_of_a_turn_and_of_the_session_are_shown_with_their_advice(sample_home):
     (session,) = read(sample_home, FAILED.plan.id)
     session.findings = [Finding("first_fault", "9 turns", "Shorten it.")]
-    session.turns[1].findings = [Finding("second_fault", None, "Mend it.")]
+    session.turns[1].findings = [Finding("second_fault", None, "Fix it.")]
     for text in (terminal.render(session, 80), markdown.render(session), page.render([session])):
-        places = [text.index(each) for each in ("first_fault: 9 turns", "Shorten it.", "Mend it.")]
+        places = [text.index(each) for each in ("first_fault: 9 turns", "Shorten it.", "Fix it.")]
         assert places == sorted(places)
     assert {"first_fault", "second_fault"} <= {e.get("name") for e in records.events([session])}
 

@@ -10,8 +10,8 @@ import shutil
 import pytest
 from markdown_it import MarkdownIt
 
-from stdm import duck
 from stdm.catalog import TABLES, Kind
+from stdm.common import duck
 from stdm.home import Home
 from stdm.sample import SMALL_RECIPE, generate
 from tests.support import deliver, export, stdm

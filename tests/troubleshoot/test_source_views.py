@@ -8,8 +8,8 @@ from itertools import product
 
 import pytest
 
-from stdm import duck
 from stdm.catalog import TABLES, Layer
+from stdm.common import duck
 from stdm.home import Home
 from stdm.sample import NOT_SET, SMALL_RECIPE, generate
 from tests.support import deliver, export, rows_by_table, shared, stdm

@@ -7,11 +7,11 @@ from unittest import mock
 import dagster as dg
 import pytest
 
-from stdm import duck
 from stdm.alerts import messages, receivers
 from stdm.alerts.episode import Key
 from stdm.alerts.ledger import Ledger
 from stdm.alerts.watch import Watch
+from stdm.common import duck
 from stdm.defs.instance import Instance
 from stdm.lake.store import Lake
 from tests import planted

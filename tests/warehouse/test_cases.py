@@ -8,7 +8,7 @@ import pytest
 from stdm.home import Home
 from stdm.sample import Recipe, generate, traces, write
 from stdm.sample.audit.calls import plan_calls
-from stdm.sample.end_types import with_end_type
+from stdm.sample.oddities import with_end_type
 from stdm.sample.plan import Work
 from tests.dealing import END
 from tests.support import ROOT, files_holding, query, run, stdm

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from stdm.errors import DataRefusedError
+from stdm.common.errors import DataRefusedError
 from stdm.home import Home
 from stdm.lake.store import Lake
 from stdm.sample import NOT_SET

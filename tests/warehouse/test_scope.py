@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from msgspec.structs import replace
 
-from stdm import duck
 from stdm.catalog import TABLES
+from stdm.common import duck
 from stdm.home import Home
 from stdm.lake.manifest import Manifest
 from stdm.lake.store import Lake

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from stdm.errors import UsageError
-from stdm.settings import Warehouse
+from stdm.common.errors import UsageError
+from stdm.home.settings import Warehouse
 from stdm.warehouse import profile
 from tests.support import stdm
 

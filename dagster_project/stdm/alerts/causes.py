@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import get_args
 
-from stdm import duck
 from stdm.alerts.evidence import Evidence, Tally
 from stdm.alerts.incident import Cause, CauseKind, Incident
+from stdm.common import duck
 
 _MOST_NAMED = 3
 _LEAST_SHARE = 0.25

@@ -21,13 +21,13 @@ def erase(ledger: Ledger, phrase: Phrase, forgotten: Forgotten) -> list[Incident
     changed = [incident for incident in ledger.incidents if _erase_from(incident, phrase)]
     ledger.silences = [each for each in ledger.silences if not phrase.is_in(each.agent or "")]
     incidents = {incident.id: incident for incident in ledger.incidents}
-    for letter in ledger.outbox:
-        old = letter.message
+    for queued in ledger.outbox:
+        old = queued.message
         incident, examples = incidents[old.incident_id], _EXAMPLE.findall(old.body)
         kept = [each for each in examples if not forgotten.has_session(each)]
         # A message shortens names, so the phrase may be there only in part.
         if incident in changed or kept != examples or phrase.is_in(f"{old.title}\n{old.body}"):
-            letter.message = _written_again(old, incident, kept)
+            queued.message = _written_again(old, incident, kept)
     return changed
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from stdm import duck
 from stdm.alerts.detection.rules import watched_metric
 from stdm.alerts.episode import Episode
 from stdm.alerts.incident import Cause, CauseKind
+from stdm.common import duck
 
 _BASELINE = timedelta(days=14)
 _OF_ERRORS = ("error_rate", "new_error")

@@ -19,7 +19,7 @@ class Status(StrEnum):
     """Given up on, with no data that shows a recovery."""
 
 
-class Told(StrEnum):
+class Notified(StrEnum):
     """How much of an incident people have heard."""
 
     HISTORY = "history"
@@ -58,7 +58,7 @@ class Incident(msgspec.Struct, kw_only=True):
     resolved_at: datetime | None = None
     causes: list[Cause] = []
     session_count: int | None = None
-    told: Told = Told.HISTORY
+    told: Notified = Notified.HISTORY
     told_at: datetime | None = None
 
     @property
@@ -95,8 +95,8 @@ class Incident(msgspec.Struct, kw_only=True):
 
     def reopen(self) -> None:
         self.status, self.resolved_at = Status.OPEN, None
-        if self.told is Told.ALL:
-            self.told = Told.HISTORY
+        if self.told is Notified.ALL:
+            self.told = Notified.HISTORY
 
 
 def incident_id(*parts: object) -> str:

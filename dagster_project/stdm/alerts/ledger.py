@@ -5,8 +5,8 @@ from typing import Literal
 
 import msgspec
 
-from stdm import stored
-from stdm.alerts.incident import Incident, Told
+from stdm.alerts.incident import Incident, Notified
+from stdm.common import stored
 from stdm.home import Home
 
 Tone = Literal["warning", "failure", "success", "info"]
@@ -17,11 +17,11 @@ class Message(msgspec.Struct, frozen=True):
     tone: Tone
     title: str
     body: str
-    follows: Told = Told.OPENING
+    follows: Notified = Notified.OPENING
     """What people had heard before it."""
 
 
-class Letter(msgspec.Struct):
+class QueuedMessage(msgspec.Struct):
     """A message that some receivers have yet to get."""
 
     message: Message
@@ -66,7 +66,7 @@ class Progress(msgspec.Struct, frozen=True):
 class Ledger(stored.Document, kw_only=True):
     incidents: list[Incident] = []
     silences: list[Silence] = []
-    outbox: list[Letter] = []
+    outbox: list[QueuedMessage] = []
     progress: Progress | None = None
     extraction: int = 1
     """The version of the extraction whose error patterns it quotes, as do pages and logs."""
@@ -101,8 +101,8 @@ class Ledger(stored.Document, kw_only=True):
     def _withdraw(self, incident_ids: set[str]) -> None:
         """Take back what nobody has heard, so that it is due again when the silence ends."""
         incidents = {each.id: each for each in self.incidents if each.id in incident_ids}
-        for letter in self.outbox[::-1]:
-            incident = incidents.get(letter.message.incident_id)
-            if incident and not letter.has_reached_any:
-                incident.told = letter.message.follows
-                self.outbox.remove(letter)
+        for queued in self.outbox[::-1]:
+            incident = incidents.get(queued.message.incident_id)
+            if incident and not queued.has_reached_any:
+                incident.told = queued.message.follows
+                self.outbox.remove(queued)

@@ -3,9 +3,9 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from stdm import duck
 from stdm.alerts import messages
 from stdm.alerts.ledger import Ledger
+from stdm.common import duck
 
 TABLE = "fct_incidents"
 COLUMNS = {

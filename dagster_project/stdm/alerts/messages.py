@@ -7,7 +7,7 @@ from datetime import timedelta
 from stdm.alerts.episode import Episode, Unit
 from stdm.alerts.incident import Cause, Incident, Trouble
 from stdm.alerts.ledger import Message, Tone
-from stdm.wording import count, inert, minute
+from stdm.common.wording import count, inert, minute
 
 _LONGEST_NAME = 90
 # Each becomes a look-alike that means nothing to Slack, Teams, Markdown or HTML.

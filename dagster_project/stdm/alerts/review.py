@@ -3,10 +3,10 @@
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from stdm import duck
 from stdm.alerts import causes, tracking
 from stdm.alerts.ledger import Ledger, Progress
-from stdm.settings import Settings
+from stdm.common import duck
+from stdm.home.settings import Settings
 
 _UNSETTLED = timedelta(days=8)
 _LONGEST_HISTORY = timedelta(days=400)

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from stdm import duck
 from stdm.alerts.ledger import Ledger, Silence
-from stdm.errors import UsageError
+from stdm.common import duck
+from stdm.common.errors import UsageError
 from stdm.home import Home
 from stdm.warehouse import reader
 

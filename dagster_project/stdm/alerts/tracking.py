@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from stdm.alerts.episode import Episode, Judgement, State
-from stdm.alerts.incident import Incident, Status, Told, Trouble, incident_id
+from stdm.alerts.incident import Incident, Notified, Status, Trouble, incident_id
 
 _LONGEST_PAUSE = timedelta(hours=24)
 _GIVE_UP_AFTER = timedelta(days=14)
@@ -19,7 +19,7 @@ def track(
     Only an incident that appears or grows past `news_after` is to be announced.
     """
     known = {incident.id: incident.until for incident in incidents}
-    ongoing = {each.id for each in incidents if each.is_open and each.told is not Told.HISTORY}
+    ongoing = {each.id for each in incidents if each.is_open and each.told is not Notified.HISTORY}
     for episode in sorted(judgement.episodes, key=lambda each: (each.first_at, each.key.rule)):
         if incident := _owner(incidents, episode, ongoing):
             _absorb(incident, episode)
@@ -29,8 +29,8 @@ def track(
             incidents.append(Incident(id=name, opened_at=now, agent=agent, episodes=[episode]))
     for incident in incidents:
         is_news = incident.until > max(news_after, known.get(incident.id, news_after))
-        if is_news and incident.told is Told.HISTORY:
-            incident.told = Told.NOTHING
+        if is_news and incident.told is Notified.HISTORY:
+            incident.told = Notified.NOTHING
         if incident.is_open and (calm_at := _calm_at(incident, judgement, now)):
             incident.end(Status.RESOLVED, calm_at)
 
@@ -50,13 +50,13 @@ def close_abandoned(
 def open_trouble(incidents: list[Incident], trouble: Trouble, detail: str, now: datetime) -> None:
     earlier = [incident for incident in incidents if incident.trouble is trouble]
     # A recovery that nobody has heard of yet is taken back.
-    if earlier and (earlier[-1].is_open or earlier[-1].told is Told.OPENING):
+    if earlier and (earlier[-1].is_open or earlier[-1].told is Notified.OPENING):
         earlier[-1].reopen()
         earlier[-1].detail = detail
         return
     name = incident_id(trouble, now.isoformat(), len(earlier))
     incidents.append(
-        Incident(id=name, opened_at=now, trouble=trouble, detail=detail, told=Told.NOTHING)
+        Incident(id=name, opened_at=now, trouble=trouble, detail=detail, told=Notified.NOTHING)
     )
 
 

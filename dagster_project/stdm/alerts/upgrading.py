@@ -19,10 +19,10 @@ from pathlib import Path
 import duckdb
 from msgspec import structs
 
-from stdm import atomic
 from stdm.alerts.ledger import Ledger
 from stdm.alerts.messages import plain
-from stdm.errors import StdmError
+from stdm.common import atomic
+from stdm.common.errors import StdmError
 from stdm.home import Home
 from stdm.lake import extraction
 from stdm.warehouse import reader
@@ -82,8 +82,8 @@ def _clean_ledger(home: Home, ledger: Ledger) -> None:
             structs.replace(each, name=safe[each.name]) if each.kind == "error pattern" else each
             for each in incident.causes
         ]
-    for letter in ledger.outbox:
-        letter.message = structs.replace(letter.message, body=_cleaned(letter.message.body))
+    for queued in ledger.outbox:
+        queued.message = structs.replace(queued.message, body=_cleaned(queued.message.body))
 
 
 def _patterns_today(home: Home, patterns: set[str]) -> dict[str, str]:

@@ -10,16 +10,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from stdm import duck
 from stdm.alerts import mart, messages, outbox, receivers, tracking, upgrading
-from stdm.alerts.announcing import announce
-from stdm.alerts.incident import Incident, Told, Trouble
+from stdm.alerts.incident import Incident, Notified, Trouble
 from stdm.alerts.ledger import Ledger
+from stdm.alerts.outbox import announce
 from stdm.alerts.review import review
-from stdm.errors import StdmError, UsageError
+from stdm.common import duck
+from stdm.common.errors import StdmError, UsageError
+from stdm.common.wording import count
 from stdm.home import Home
-from stdm.settings import Alerts
-from stdm.wording import count
+from stdm.home.settings import Alerts
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +75,9 @@ class Watch:
         return outbox.deliver(self.home, self.ledger, listening)
 
     def _show(self) -> None:
-        if past := [each for each in self.found if each.told is Told.HISTORY and not each.is_open]:
+        if past := [
+            each for each in self.found if each.told is Notified.HISTORY and not each.is_open
+        ]:
             log.info("Recorded %s, which `stdm alerts` lists:", count(len(past), "past incident"))
             for incident in past[-_MOST_PAST_SHOWN:]:
                 log.info("  %s", messages.line(incident))
@@ -85,7 +87,7 @@ class Watch:
                 continue
             if incident.is_open:
                 log.warning("Warning: open alert: %s", messages.line(incident))
-            elif incident.told is Told.NOTHING:
+            elif incident.told is Notified.NOTHING:
                 log.warning("Warning: alert, now over: %s", messages.line(incident))
 
     def _settings(self) -> Alerts:

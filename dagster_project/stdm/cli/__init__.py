@@ -26,8 +26,8 @@ from stdm.cli import (
     superset,
     up,
 )
-from stdm.cli.console import report_to_console, say
-from stdm.errors import StdmError
+from stdm.cli.output import report_to_console, say
+from stdm.common.errors import StdmError
 
 app = typer.Typer(
     help="A metrics warehouse for Salesforce Agentforce. New here? Try `stdm demo`.",

@@ -6,11 +6,10 @@ from typing import Annotated
 
 import typer
 
-from stdm.cli.console import say
 from stdm.cli.options import DEFAULT_HOME, AsOfOption, FormatOption, HomeOption, parse_time
-from stdm.cli.output import Format, print_records, wrapped
-from stdm.errors import StdmError, UsageError
-from stdm.wording import minute
+from stdm.cli.output import Format, print_records, say, wrapped
+from stdm.common.errors import StdmError, UsageError
+from stdm.common.wording import minute
 
 app = typer.Typer(help="Incidents and their rules.", rich_markup_mode=None)
 

@@ -6,8 +6,8 @@ import typer
 
 from stdm.cli.options import DEFAULT_HOME, FormatOption, HomeOption
 from stdm.cli.output import Format, print_records, print_rows
-from stdm.errors import UsageError
-from stdm.wording import inert
+from stdm.common.errors import UsageError
+from stdm.common.wording import inert
 
 if TYPE_CHECKING:
     from stdm.metrics import Metric

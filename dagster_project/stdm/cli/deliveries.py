@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stdm.cli.console import say
 from stdm.cli.options import DEFAULT_HOME, AsOfOption, FormatOption, HomeOption
-from stdm.cli.output import Format, print_rows, wrapped
+from stdm.cli.output import Format, print_rows, say, wrapped
 from stdm.cli.run import execute
-from stdm.errors import UsageError
+from stdm.common.errors import UsageError
 
 if TYPE_CHECKING:
     from stdm.lake.manifest import Delivery
@@ -72,7 +71,7 @@ def accept(number: Number, as_of: AsOfOption = None, home: HomeOption = DEFAULT_
     from stdm.home import Home
     from stdm.lake.manifest import Status
     from stdm.lake.store import Lake
-    from stdm.pipeline import Request
+    from stdm.pipeline.state import Request
 
     place = Home.existing(home)
     with place.lock():

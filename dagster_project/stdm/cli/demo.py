@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stdm.cli.console import say
 from stdm.cli.options import DEFAULT_HOME
-from stdm.cli.output import Format, print_rows
+from stdm.cli.output import Format, print_rows, say
 from stdm.cli.run import execute
-from stdm.errors import UsageError
+from stdm.common.errors import UsageError
 
 if TYPE_CHECKING:
     from stdm.home import Home
@@ -35,7 +34,7 @@ def demo(
     from stdm import sample
     from stdm.home import Home
     from stdm.metrics import headline
-    from stdm.pipeline import Request
+    from stdm.pipeline.state import Request
     from stdm.warehouse import reader
 
     place = Home.at(home)

@@ -9,8 +9,8 @@ from stdm.cli.options import DEFAULT_HOME, AsOfOption, FormatOption, HomeOption
 from stdm.cli.output import Format, print_rows, wrapped
 
 if TYPE_CHECKING:
-    from stdm.doctor import Diagnosis
     from stdm.home import Home
+    from stdm.pipeline.doctor import Diagnosis
 
 
 def doctor(
@@ -24,7 +24,7 @@ def doctor(
 
 def examine(home: "Home", output: Format, as_of: datetime | None = None) -> "Diagnosis":
     """Print the findings, and end the command if one of them would stop a run."""
-    from stdm.doctor import Finding, diagnose
+    from stdm.pipeline.doctor import Finding, diagnose
 
     diagnosis = diagnose(home, as_of or datetime.now(UTC))
     rows = [

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from stdm.cli.console import say
 from stdm.cli.options import DEFAULT_HOME, HomeOption
-from stdm.wording import count
+from stdm.cli.output import say
+from stdm.common.wording import count
 
 
 class FileFormat(StrEnum):

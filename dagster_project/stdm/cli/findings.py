@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stdm.cli.console import say
 from stdm.cli.options import DEFAULT_HOME, FormatOption, HomeOption
-from stdm.cli.output import Format, print_records, print_rows
-from stdm.errors import UsageError
+from stdm.cli.output import Format, print_records, print_rows, say
+from stdm.common.errors import UsageError
 
 if TYPE_CHECKING:
     from stdm.troubleshoot.findings import Recurrence

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stdm.cli.console import say
 from stdm.cli.options import DEFAULT_HOME, HomeOption
+from stdm.cli.output import say
 from stdm.cli.run import execute
-from stdm.errors import UsageError
-from stdm.wording import count
+from stdm.common.errors import UsageError
+from stdm.common.wording import count
 
 if TYPE_CHECKING:
     from stdm.home import Home

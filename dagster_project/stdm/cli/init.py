@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stdm.cli import run
-from stdm.cli.console import say
 from stdm.cli.doctor import examine
 from stdm.cli.options import DEFAULT_HOME, HomeOption
-from stdm.cli.output import Format
-from stdm.errors import UsageError
-from stdm.wording import count
+from stdm.cli.output import Format, say
+from stdm.common.errors import UsageError
+from stdm.common.wording import count
 
 if TYPE_CHECKING:
     from stdm.home import Home
@@ -31,8 +30,7 @@ def init(
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
     """Make a home, with a commented stdm.toml and an inbox. With --org, connect it to an org."""
-    from stdm import settings
-    from stdm.home import Home
+    from stdm.home import Home, settings
 
     given = {"sf_alias": org, "data_space": data_space}
     chosen = {key: value.strip() for key, value in given.items() if value is not None}
@@ -68,7 +66,8 @@ def init(
 def _set_org(path: Path, values: dict[str, str]) -> None:
     import tomlkit
 
-    from stdm import atomic, settings
+    from stdm.common import atomic
+    from stdm.home import settings
 
     # A broken file gets the same message here as from every other command.
     settings.load(path)
@@ -80,13 +79,13 @@ def _set_org(path: Path, values: dict[str, str]) -> None:
 
 
 def _has_pulled(home: "Home") -> bool:
-    from stdm.lake.pulling import PullState
+    from stdm.lake.pull_state import PullState
 
     return PullState.load(home).org_id is not None
 
 
 def _offer_first_pull(home: "Home", rows: int, *, yes: bool, option: str) -> None:
-    from stdm.pipeline import Request
+    from stdm.pipeline.state import Request
 
     days = count(home.settings.org.compare_days, "day")
     say(f"The last {days} hold about {count(rows, 'row')}. Queries use Data 360 credits.")

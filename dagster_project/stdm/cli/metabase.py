@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from stdm.cli.console import say
 from stdm.cli.options import DEFAULT_HOME, HomeOption
+from stdm.cli.output import say
 
 
 def metabase(

@@ -1,6 +1,8 @@
-"""Printing rows as a table, CSV or JSON."""
+"""What a command prints: rows as a table, CSV or JSON, and notes on standard error."""
 
 import csv
+import io
+import logging
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
@@ -9,8 +11,7 @@ from enum import StrEnum
 from itertools import islice
 from typing import Any
 
-from stdm.cli.console import say
-from stdm.wording import inert, spreadsheet_text
+from stdm.common.wording import inert, spreadsheet_text
 
 Row = Sequence[Any]
 
@@ -88,3 +89,23 @@ def _text(cell: object, *, precise: bool) -> str:
         case float() if not precise:
             return f"{cell:.4g}" if abs(cell) < 1 else f"{round(cell, 3):.15g}"
     return str(cell)
+
+
+def say(message: str) -> None:
+    print(inert(message), file=sys.stderr, flush=True)
+
+
+class _Console(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def report_to_console() -> None:
+    # A pipe on Windows would otherwise get a code page that cannot hold most names.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    log = logging.getLogger("stdm")
+    log.setLevel(logging.INFO)
+    log.handlers = [_Console()]
+    log.propagate = False

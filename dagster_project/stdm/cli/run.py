@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stdm.cli.options import DEFAULT_HOME, AsOfOption, HomeOption
-from stdm.errors import UsageError
+from stdm.common.errors import UsageError
 
 if TYPE_CHECKING:
     from stdm.home import Home
-    from stdm.pipeline import Request
+    from stdm.pipeline.state import Request
 
 
 def run(
@@ -30,8 +30,8 @@ def run(
 ) -> None:
     """Land new rows, check them, build the marts and publish them."""
     from stdm.home import Home
-    from stdm.pipeline import Request
-    from stdm.sources.files.finding import require_existing
+    from stdm.pipeline.state import Request
+    from stdm.sources.files.discovery import require_existing
 
     require_existing(paths or [])
     if overwrite and not paths:
@@ -47,8 +47,8 @@ def backfill(
 ) -> None:
     """Pull a range of UTC days, both ends included, and publish. Run it again to resume."""
     from stdm.home import Home
-    from stdm.lake.pulling import FIRST_DAY
-    from stdm.pipeline import Request
+    from stdm.lake.pull_state import FIRST_DAY
+    from stdm.pipeline.state import Request
 
     place, today = Home.at(home), datetime.now(UTC).date()
     if not place.settings.org.is_set_up:
@@ -75,7 +75,7 @@ def rebuild(
     """Build the warehouse again from the lake."""
     from stdm.home import Home
     from stdm.lake import damage
-    from stdm.pipeline import Request
+    from stdm.pipeline.state import Request
 
     place = Home.existing(home)
     if accept_loss:
@@ -90,7 +90,7 @@ def execute(home: "Home", request: "Request") -> None:
 
     from stdm.alerts import watch
     from stdm.lake.store import Lake
-    from stdm.pipeline import Run
+    from stdm.pipeline.stages import Run
     from stdm.warehouse import preparse
     from stdm.warehouse.project import Project
 

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stdm.cli.console import say
 from stdm.cli.options import DEFAULT_HOME, HomeOption
-from stdm.cli.output import Format, print_records
-from stdm.errors import UsageError
+from stdm.cli.output import Format, print_records, say
+from stdm.common.errors import UsageError
 
 if TYPE_CHECKING:
     from stdm.troubleshoot.session.model import Session

@@ -6,10 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from stdm.cli.console import say
 from stdm.cli.options import DEFAULT_HOME, FormatOption, HomeOption, parse_time
-from stdm.cli.output import Format, print_records, print_rows
-from stdm.errors import UsageError
+from stdm.cli.output import Format, print_records, print_rows, say
+from stdm.common.errors import UsageError
 
 
 class Outcome(StrEnum):

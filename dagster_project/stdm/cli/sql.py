@@ -9,7 +9,7 @@ import typer
 
 from stdm.cli.options import DEFAULT_HOME, FormatOption, HomeOption
 from stdm.cli.output import Format, print_rows
-from stdm.errors import UsageError
+from stdm.common.errors import UsageError
 
 # CREATE can make only temporary things here, and PIVOT needs it.
 _READING = {"SELECT", "EXPLAIN", "CREATE", "SET", "TRANSACTION"}

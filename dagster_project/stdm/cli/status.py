@@ -10,8 +10,8 @@ def status(
     output: FormatOption = Format.TABLE, as_of: AsOfOption = None, home: HomeOption = DEFAULT_HOME
 ) -> None:
     """Show the last run, each table's freshness, failed checks and rows set aside."""
-    from stdm import health
     from stdm.home import Home
+    from stdm.pipeline import health
 
     items = health.survey(Home.existing(home), as_of or datetime.now(UTC))
     if output is Format.TABLE:

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from stdm.cli.console import say
 from stdm.cli.options import DEFAULT_HOME, HomeOption
-from stdm.errors import UsageError
+from stdm.cli.output import say
+from stdm.common.errors import UsageError
 
 app = typer.Typer(rich_markup_mode=None)
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stdm.cli.console import say
 from stdm.cli.options import DEFAULT_HOME, HomeOption
-from stdm.errors import StdmError
+from stdm.cli.output import say
+from stdm.common.errors import StdmError
 
 if TYPE_CHECKING:
     from stdm.home import Home

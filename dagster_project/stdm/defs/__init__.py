@@ -5,10 +5,10 @@ from pathlib import Path
 
 import dagster as dg
 
+from stdm.common.errors import UsageError
 from stdm.defs import delivery, inbox, retries, schedule, warehouse
 from stdm.defs.resources import Keys, run_resource
 from stdm.defs.triggers import Target
-from stdm.errors import UsageError
 from stdm.home import Home
 from stdm.warehouse.project import Project
 

@@ -3,11 +3,11 @@
 import dagster as dg
 import msgspec
 
+from stdm.common.wording import count
 from stdm.defs.triggers import Target, Trigger
 from stdm.home import Home
-from stdm.lake import inbox
+from stdm.ingest import inbox
 from stdm.lake.store import Lake
-from stdm.wording import count
 
 TICK_SECONDS = 30
 

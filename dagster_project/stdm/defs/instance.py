@@ -10,7 +10,7 @@ from pathlib import Path
 
 import dagster as dg
 
-from stdm.errors import UsageError
+from stdm.common.errors import UsageError
 from stdm.home import Home
 
 LOCATION = "stdm"

@@ -6,7 +6,7 @@ import dagster as dg
 
 from stdm.defs import JOB_NAME, definitions_of
 from stdm.defs.resources import Keys, run_tags
-from stdm.pipeline import Run
+from stdm.pipeline.stages import Run
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 

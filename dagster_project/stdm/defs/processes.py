@@ -12,7 +12,7 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from stdm.errors import StdmError
+from stdm.common.errors import StdmError
 
 GRACE_SECONDS = 10
 

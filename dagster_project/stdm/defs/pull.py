@@ -3,7 +3,7 @@
 import dagster as dg
 
 from stdm.defs.resources import Keys
-from stdm.lake.pulling import FIRST_DAY
+from stdm.lake.pull_state import FIRST_DAY
 
 
 def asset(keys: Keys) -> dg.AssetsDefinition:

@@ -9,7 +9,8 @@ from typing import Any
 import dagster as dg
 
 from stdm.home import Home
-from stdm.pipeline import Request, Run
+from stdm.pipeline.stages import Run
+from stdm.pipeline.state import Request
 from stdm.warehouse.project import Project
 
 _PARTITION = "dagster/partition"

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 import dagster as dg
 
+from stdm.common.errors import DataRefusedError, StdmError, UsageError
 from stdm.defs.triggers import ATTEMPT_TAG, Target, Trigger
-from stdm.errors import DataRefusedError, StdmError, UsageError
 
 WAIT_MINUTES = (5, 20, 60)
 NEEDS_MENDING_TAG = "stdm/needs_mending"

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import dagster as dg
 
+from stdm.common.errors import UsageError
 from stdm.defs.triggers import Target, Trigger
-from stdm.errors import UsageError
 from stdm.home import Home
 
 

@@ -8,7 +8,7 @@ import dagster as dg
 
 from stdm.defs.resources import Keys, run_config, run_tags
 from stdm.home import Home
-from stdm.pipeline import Request
+from stdm.pipeline.state import Request
 
 TRIGGER_TAG = "stdm/trigger"
 ATTEMPT_TAG = "stdm/attempt"

@@ -4,15 +4,14 @@ import logging
 
 import httpx
 
-from stdm import last_run
+from stdm.common.errors import UsageError
+from stdm.common.wording import minute
 from stdm.defs import JOB_NAME
 from stdm.defs.instance import LOCATION, Instance
 from stdm.defs.resources import Keys
 from stdm.defs.schedule import schedule
 from stdm.defs.triggers import Target
-from stdm.errors import UsageError
-from stdm.home import Home
-from stdm.wording import minute
+from stdm.home import Home, last_run
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +58,7 @@ class Watcher:
             with httpx.Client(trust_env=False, timeout=300) as client:
                 client.post(f"{self._url}/graphql", json={"query": _RELOAD}).raise_for_status()
         except UsageError as error:
-            log.warning("%s\nRuns fail until that is mended.", error)
+            log.warning("%s\nRuns fail until that is fixed.", error)
         except httpx.HTTPError as error:
             log.warning("Could not load the new schedule (%s). Restart `stdm up`.", error)
         else:

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from stdm import duck
 from stdm.catalog import TABLES, Layer, Table
+from stdm.common import duck
 from stdm.lake import repeats, schema, superseding
 from stdm.lake.manifest import ASIDE, Delivery, Part, Status
 from stdm.lake.store import Lake

@@ -11,13 +11,13 @@ from itertools import takewhile
 
 import duckdb
 
-from stdm import duck
 from stdm.catalog import TABLES
-from stdm.errors import StdmError
+from stdm.common import duck
+from stdm.common.errors import StdmError
+from stdm.common.wording import count, some_days
 from stdm.home import Home
 from stdm.lake.manifest import ASIDE, UNDATED, Loss, Part, Status
 from stdm.lake.store import Lake
-from stdm.wording import count, some_days
 
 log = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 import hashlib
 from pathlib import Path
 
-from stdm import duck, stored
 from stdm.catalog import TABLES
+from stdm.common import duck, stored
 from stdm.home import Home
 from stdm.lake.manifest import Part
 from stdm.lake.selection import Selection, keys

@@ -7,12 +7,12 @@ Its cell becomes empty, and the value is kept beside the row, in `_impossible_ti
 import logging
 from datetime import UTC, datetime, timedelta
 
-from stdm import duck
 from stdm.catalog import TABLES, Kind, Table
+from stdm.common import duck
+from stdm.common.wording import count
 from stdm.lake import schema
 from stdm.lake.manifest import Part
 from stdm.lake.store import Lake
-from stdm.wording import count
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from pathlib import PurePath
 from msgspec import Struct
 
 from stdm.catalog import Layer
-from stdm.settings import Input
-from stdm.stored import Document
+from stdm.common.stored import Document
+from stdm.home.settings import Input
 
 UNDATED = "undated"
 ASIDE = "aside"

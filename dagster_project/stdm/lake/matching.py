@@ -13,7 +13,7 @@ from functools import cached_property
 from html.entities import codepoint2name
 from urllib.parse import unquote
 
-from stdm import duck
+from stdm.common import duck
 
 _CELL_BREAK = "\x1f"
 _NEIGHBOURS = 60

@@ -2,9 +2,9 @@
 
 import re
 
-from stdm import duck
 from stdm.catalog import Column, Kind, Table
 from stdm.catalog.tracing import PROVENANCE
+from stdm.common import duck
 from stdm.lake import extraction, schema
 
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from stdm import duck
 from stdm.catalog import TABLES
+from stdm.common import duck
 from stdm.lake import schema
 from stdm.lake.manifest import Part
 from stdm.lake.store import Lake

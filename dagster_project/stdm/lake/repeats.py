@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from stdm import duck
 from stdm.catalog import Table
+from stdm.common import duck
 from stdm.lake import merging, schema
 from stdm.lake.manifest import ASIDE, UNDATED, Delivery, Part, Source
 from stdm.lake.store import Lake

@@ -7,8 +7,8 @@ text-free columns, `BOOKKEEPING`, and any column that we do not know, as `x_<hea
 from collections.abc import Sequence
 from pathlib import Path
 
-from stdm import duck
 from stdm.catalog import Column, Kind, Table
+from stdm.common import duck
 from stdm.lake import extraction
 from stdm.lake.manifest import UNDATED
 

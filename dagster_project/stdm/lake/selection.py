@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from stdm import duck
 from stdm.catalog import TABLES, Kind, Link, Table
+from stdm.common import duck
 from stdm.lake import extraction, matching, schema
 from stdm.lake.manifest import Part
 from stdm.lake.matching import Phrase

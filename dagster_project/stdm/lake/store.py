@@ -11,9 +11,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from stdm import atomic, duck, stored
 from stdm.catalog import TABLES, Table
-from stdm.errors import StdmError
+from stdm.common import atomic, duck, stored
+from stdm.common.errors import StdmError
 from stdm.home import Home
 from stdm.lake import extraction, schema
 from stdm.lake.manifest import ASIDE, Delivery, Manifest, Part, Source, Status

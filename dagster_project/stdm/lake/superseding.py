@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from stdm import duck
 from stdm.catalog import TABLES, Kind, Table
+from stdm.common import duck
 from stdm.lake import schema
 from stdm.lake.manifest import ASIDE, Delivery, Part
 from stdm.lake.store import Lake
@@ -97,14 +97,14 @@ class _Superseding:
             return
         traced = f"(from {lake.scan(table, suspects)} where {is_trace(table)})"
         # The org's rows that were here before have already met the traces that were.
-        rivals = lake.scan(table, held + arriving if has_traces else arriving)
+        others = lake.scan(table, held + arriving if has_traces else arriving)
         owner = schema.clean(table["interaction_id" if "interaction_id" in table else "session_id"])
         # An org that has a plan's first turn has its later ones too, under ids of its own.
         self.con.execute(f"""
             create or replace temp table superseded as
             select _hash from {traced}
             where split_part({owner}, '{LATER_TURN}', 1)
-                in (select {owner} from {rivals} where not {is_trace(table)})
+                in (select {owner} from {others} where not {is_trace(table)})
             union {_outdated(table, traced, lake.scan(table, arriving))}""")
         is_gone = f"({is_trace(table)} and _hash in (from superseded))"
         for part in lake.holding(self.con, table, suspects, is_gone):

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
-from stdm import duck
 from stdm.catalog import TABLES, Kind
+from stdm.common import duck
 from stdm.lake import extraction, schema
 from stdm.lake.manifest import ASIDE, UNDATED, Part
 from stdm.lake.store import Lake

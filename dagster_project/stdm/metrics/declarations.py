@@ -4,8 +4,8 @@ from typing import Any
 
 import msgspec
 
-from stdm.dbt_files import DIRECTORY
-from stdm.errors import StdmError
+from stdm.common.dbt_files import DIRECTORY
+from stdm.common.errors import StdmError
 from stdm.metrics.model import Band, Fact, Metric, Need
 
 PATH = DIRECTORY / "metrics.yml"

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from stdm import duck
+from stdm.common import duck
 from stdm.metrics.declarations import METRICS
 from stdm.metrics.query import Filter, measure
 

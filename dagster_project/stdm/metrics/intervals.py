@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stdm import duck
+from stdm.common import duck
 from stdm.metrics.model import Fact, Metric
 from stdm.metrics.query import Filter
 

@@ -6,7 +6,7 @@ from datetime import date
 from itertools import groupby
 from typing import Any
 
-from stdm import duck
+from stdm.common import duck
 from stdm.metrics.model import Fact, Metric
 
 Period = tuple[date, date]

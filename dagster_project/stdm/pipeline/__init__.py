@@ -1,6 +1,1 @@
-"""A run, from the request to the last alert. Dagster's assets call its stages, one each."""
-
-from stdm.pipeline.stages import Run
-from stdm.pipeline.state import Request
-
-__all__ = ["Request", "Run"]
+"""The stages of a run, and the commands that report on a home or erase from it."""

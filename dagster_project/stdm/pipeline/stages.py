@@ -5,36 +5,25 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stdm import duck, heartbeat, narration
-from stdm.alerts import receivers
+from stdm.alerts import heartbeat, receivers
 from stdm.alerts.incident import Trouble
 from stdm.alerts.watch import Watch
+from stdm.common import duck
+from stdm.common.wording import count
 from stdm.dashboards import report
-from stdm.freshness import freshness
-from stdm.lake import (
-    admission,
-    coverage,
-    damage,
-    forgetting,
-    holding,
-    impossible_times,
-    inbox,
-    intake,
-    pulling,
-    repeated_hour,
-    upkeep,
-)
+from stdm.ingest import holding, inbox, intake, repeated_hour
+from stdm.lake import admission, damage, forgetting, freshness, impossible_times, pull_state, upkeep
 from stdm.lake.manifest import Delivery, Status, Verdict
+from stdm.pipeline import narration
 from stdm.pipeline.state import State
 from stdm.publishing import postgres
 from stdm.quality import data_docs
 from stdm.quality.guard import guard
 from stdm.warehouse import build
 from stdm.warehouse.build import Draft
-from stdm.wording import count
 
 if TYPE_CHECKING:
-    from stdm.pulling import Pull
+    from stdm.ingest.pull import Pull
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +37,7 @@ class Run(State):
     @cached_property
     def pull(self) -> "Pull":
         """Signs in when first used. A home with no org never imports the HTTP client."""
-        from stdm.pulling import Pull
+        from stdm.ingest.pull import Pull
         from stdm.sources.data360.client import connect
 
         return Pull(self.lake, self.connections.enter_context(connect(self.home.settings.org)))
@@ -156,7 +145,7 @@ class Run(State):
             )
             self.published_watch = self.drafted_watch
             narration.tell_of_publishing(self.home, draft)
-            gaps = coverage.gaps(
+            gaps = freshness.gaps(
                 self.lake, after_batch=draft.previous.batch if draft.previous else 0
             )
             narration.warn("Warning: %s", list(gaps.values()))
@@ -187,9 +176,9 @@ class Run(State):
     def finish(self) -> int:
         """Gives the number of alert messages delivered."""
         with self.stage("finishing"):
-            if stale := narration.staleness(freshness(self.lake, self.now)):
+            if stale := narration.staleness(freshness.by_table(self.lake, self.now)):
                 log.warning("Warning: stale data: %s", stale)
-            pulling.close_backfill(self.home)
+            pull_state.close_backfill(self.home)
             narration.raise_if_refused(self.home, self.judged, has_published=True)
             delivered = (self.published_watch or Watch.load(self.home, self.now)).notify()
             self._record("published")
@@ -201,7 +190,7 @@ class Run(State):
         blockage = narration.blockage(self.lake.manifest.held)
         troubles = {Trouble.FAILED_RUN: None, Trouble.BLOCKED_RUN: blockage}
         is_backfill = self.request.days is not None
-        stale = narration.staleness(freshness(self.lake, self.now))
+        stale = narration.staleness(freshness.by_table(self.lake, self.now))
         # Old days are what a backfill asks for.
         if not (stale and is_backfill):
             troubles[Trouble.STALE_DATA] = stale and f"There are {stale}"

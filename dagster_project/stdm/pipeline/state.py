@@ -10,15 +10,15 @@ from typing import Self
 
 import duckdb
 
-from stdm import last_run, narration
 from stdm.alerts import watch
 from stdm.alerts.incident import Trouble
 from stdm.alerts.watch import Watch
-from stdm.errors import DataRefusedError, StdmError
-from stdm.home import Home
+from stdm.common.errors import DataRefusedError, StdmError
+from stdm.home import Home, last_run
 from stdm.lake import damage
 from stdm.lake.manifest import Delivery
 from stdm.lake.store import Lake
+from stdm.pipeline import narration
 from stdm.warehouse import build
 from stdm.warehouse.project import Project
 

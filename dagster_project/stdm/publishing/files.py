@@ -7,12 +7,12 @@ from urllib.parse import quote
 
 import duckdb
 
-from stdm import atomic, duck
-from stdm.errors import StdmError, UsageError
+from stdm.common import atomic, duck
+from stdm.common.errors import StdmError, UsageError
+from stdm.common.wording import spreadsheet_text
 from stdm.home import Home
 from stdm.publishing.tables import Column, Table, tables
 from stdm.warehouse import reader
-from stdm.wording import spreadsheet_text
 
 # The rule of `wording.spreadsheet_text`, in SQL so that no row passes through Python.
 _FORMULA = r"^([\s\v\p{Z}\x{1c}-\x{1f}\x{85}]*[=+@-]|[\t\r])"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stdm import duck
+from stdm.common import duck
 
 
 @dataclass(frozen=True)

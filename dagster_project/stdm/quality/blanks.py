@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from stdm.catalog import Column, Kind
-from stdm.catalog.vocabulary import ACTION_TYPES
+from stdm.catalog.tracing import ACTION_TYPES
+from stdm.common.wording import count
 from stdm.quality import contract, rules
 from stdm.quality.lots import Lot
 from stdm.quality.rules import Measure
 from stdm.quality.stretches import Stretch
-from stdm.wording import count
 
 # Some agents give their turns no id, and one session of theirs can fill a small delivery.
 _MOST_WITHOUT_A_TURN = 200

@@ -1,7 +1,7 @@
 """What the guard knows of columns beyond the catalog: their words, and what rests on them."""
 
 from stdm.catalog import Column, Kind, Table
-from stdm.catalog.vocabulary import KEYWORDS
+from stdm.catalog.tracing import KEYWORDS
 
 ANY_VERSION = "v#"
 

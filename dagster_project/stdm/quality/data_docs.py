@@ -5,14 +5,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from stdm import atomic
 from stdm.catalog import TABLES
+from stdm.common import atomic
+from stdm.common.wording import minute
 from stdm.home import Home
 from stdm.lake.manifest import Check, Delivery, Verdict
 from stdm.quality import expectations
 from stdm.quality.org import ORG_RULES
 from stdm.quality.rules import RULES
-from stdm.wording import minute
 
 KEPT_PAGES = 30
 

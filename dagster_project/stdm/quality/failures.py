@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from stdm import duck
-from stdm.catalog.vocabulary import ACTION_TYPES
+from stdm.catalog.tracing import ACTION_TYPES
+from stdm.common import duck
+from stdm.common.wording import count
 from stdm.quality import rules
 from stdm.quality.contract import CHECK_MAPPING
 from stdm.quality.lots import SAMPLE_ROWS, Lot, sample
 from stdm.quality.profile import Cell
 from stdm.quality.rules import ENOUGH_ROWS, Measure
 from stdm.quality.stretches import Stretch, Tally
-from stdm.wording import count
 
 _TOO_UNLIKELY = 1e-4
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from stdm import duck
 from stdm.catalog import TABLES
-from stdm.errors import StdmError
+from stdm.common import duck
+from stdm.common.errors import StdmError
 from stdm.lake.manifest import Check, Delivery, Status, Verdict
 from stdm.lake.store import Lake
 from stdm.quality import expectations, rules

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from stdm.catalog import TABLES, Kind, Link, Table
+from stdm.common.wording import count
 from stdm.lake import schema
 from stdm.lake.manifest import UNDATED, Part
 from stdm.quality import contract, rules
 from stdm.quality.lots import SAMPLE_ROWS, Lot, dated, first_lagging_day, sample
 from stdm.quality.rules import NEARLY_ALL, Measure
-from stdm.wording import count
 
 # A parent starts before its child, and a conversation can stay open over a weekend.
 _PARENT_DAYS = range(-3, 2)

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 
-from stdm import duck
 from stdm.catalog import TABLES, Column, Kind, Layer, Table
 from stdm.catalog.tracing import PROVENANCE
+from stdm.common import duck
+from stdm.common.wording import count
 from stdm.lake.manifest import ASIDE, UNDATED, Delivery, Part, Source
 from stdm.lake.store import Lake
 from stdm.lake.superseding import is_trace
 from stdm.quality.rules import Measure, Rule
 from stdm.sources.traces.rows import MARKED_COLUMN
-from stdm.wording import count
 
 SAMPLE_ROWS = 100_000
 _SAMPLE_DAYS = 7
@@ -87,7 +87,7 @@ class Lot:
         where: str = "",
         may_block: bool = True,
     ) -> Measure:
-        """`finding` goes on from the column's name to the cause and the mend."""
+        """`finding` goes on from the column's name to the cause and the fix."""
         header = self.header(column)
         message = f"{where or self.name}: {self.table.label}.{header} {finding}"
         return Measure(rule, self.table.name, header, odd_rows, rows, message, may_block=may_block)

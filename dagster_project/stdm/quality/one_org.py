@@ -2,15 +2,15 @@
 
 from collections import Counter
 
-from stdm import duck
+from stdm.common import duck
+from stdm.common.wording import count
 from stdm.lake import org_ids
 from stdm.lake.manifest import Delivery, Status
-from stdm.lake.pulling import PullState
+from stdm.lake.pull_state import PullState
 from stdm.lake.store import Lake
 from stdm.quality import rules
 from stdm.quality.lots import landed, name_of
 from stdm.quality.rules import Measure
-from stdm.wording import count
 
 
 def measure(con: duck.Connection, lake: Lake, delivery: Delivery) -> list[Measure]:

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from stdm.catalog import Column, Kind
+from stdm.common.wording import count
 from stdm.quality import org_rules
 from stdm.quality.org_objects import Pair, forbidden
 from stdm.quality.org_rules import WHERE_TO_MAP, not_checked
@@ -13,7 +14,6 @@ from stdm.quality.rules import Measure, Rule
 from stdm.sources.data360.client import Client
 from stdm.sources.data360.failures import ForbiddenTableError
 from stdm.sources.data360.tables import DayCount, OrgTable, daily_counts
-from stdm.wording import count
 
 Days = dict[date | None, DayCount]
 

@@ -129,8 +129,8 @@ def _judge_field(pair: Pair, dmo: OrgTable, column: Column, dlo: str, fields: Fi
     else:
         return passed(rule, pair.table)
     harm = ", so metrics would be wrong" if rule is METRIC_MAPPINGS else ""
-    mend = f"Map {source} of {dlo} to it {WHERE_TO_MAP}."
-    return failed(rule, pair.table, f"{target} of {dmo.name} {fault}{harm}. {mend}", target)
+    fix = f"Map {source} of {dlo} to it {WHERE_TO_MAP}."
+    return failed(rule, pair.table, f"{target} of {dmo.name} {fault}{harm}. {fix}", target)
 
 
 def _is_indispensable(pair: Pair, column: Column) -> bool:

@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from stdm import duck
 from stdm.catalog import Column, Kind
+from stdm.common import duck
 from stdm.lake import schema
 from stdm.lake.manifest import UNDATED, Part
 from stdm.quality import contract

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from stdm import duck
 from stdm.catalog import Column, Kind, Table
+from stdm.common import duck
+from stdm.common.wording import count
 from stdm.lake import schema
 from stdm.lake.manifest import ASIDE, Delivery, Source
 from stdm.quality import contract, org_rules, rules
 from stdm.quality.lots import Lot, dated, first_lagging_day, is_dlo, landed, name_of
 from stdm.quality.rules import Measure
-from stdm.wording import count
 
 
 def measure(delivery: Delivery, lots: list[Lot]) -> list[Measure]:

@@ -29,7 +29,7 @@ class Measure:
     odd_rows: int
     rows: int
     message: str
-    """What to say if it is over a limit: the file, the cause and the mend."""
+    """What to say if it is over a limit: the file, the cause and the fix."""
     is_checked: bool = True
     """False when it could not be measured. The message then says why."""
     may_block: bool = True

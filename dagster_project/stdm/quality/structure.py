@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from stdm.catalog import Kind
 from stdm.catalog.tracing import PROVENANCE
+from stdm.common.wording import count
 from stdm.lake.manifest import ASIDE, Delivery, Source
 from stdm.quality import contract, rules
 from stdm.quality.lots import Lot, name_of
 from stdm.quality.profile import Cell
 from stdm.quality.rules import Measure
 from stdm.sources.extract import EXCEL_CELL_LENGTH
-from stdm.wording import count
 
 _WANTED = {Kind.TIME: "a time such as 2026-06-17T02:25:33.251Z", Kind.NUMBER: "a number"}
 
@@ -91,15 +91,15 @@ def readable_values(lot: Lot) -> Iterator[Measure]:
         rows = sum(source.rows for source in sources)
         query = f"select _bad_column, count(*), min(_row) from {lot.scan(aside)} group by all"
         for name, odd_rows, first in sorted(lot.con.execute(query).fetchall()):
-            mend = (
+            fix = (
                 f". {contract.CHECK_MAPPING}"
                 if lot.is_pulled
-                else f", first in data row {first}. Mend those rows, or export the file again "
+                else f", first in data row {first}. Fix those rows, or export the file again "
                 "without saving it in a spreadsheet."
             )
             finding = (
                 f"is not {_WANTED.get(lot.table[name].kind, 'an id')} in {odd_rows:,} of "
-                f"{count(rows, 'row')}{mend}"
+                f"{count(rows, 'row')}{fix}"
             )
             yield lot.measure(
                 rules.READABLE_VALUES, name, odd_rows, rows, finding, where=name_of(sources)

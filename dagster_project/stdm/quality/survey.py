@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stdm import duck
+from stdm.common import duck
 from stdm.lake.manifest import Delivery
 from stdm.lake.store import Lake
 from stdm.quality import (

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from stdm import duck
 from stdm.catalog import TABLES, Table
+from stdm.common import duck
+from stdm.common.wording import count
 from stdm.lake import impossible_times, merging, schema
 from stdm.lake.manifest import Delivery, Part
 from stdm.lake.store import Lake
@@ -12,7 +13,6 @@ from stdm.quality.lots import Lot, dated, landed, name_of, sample
 from stdm.quality.profile import ZONE_SHIFTS_MS
 from stdm.quality.rules import ENOUGH_ROWS, Measure
 from stdm.quality.stretches import Stretch
-from stdm.wording import count
 
 _TIMED_TABLES = ("interactions", "messages", "steps")
 _QUARTER_HOUR_MS = 900_000

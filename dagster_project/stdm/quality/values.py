@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from stdm.catalog import Column, Kind
+from stdm.common.wording import count
 from stdm.lake import schema
 from stdm.lake.manifest import Part
 from stdm.quality import contract, rules
 from stdm.quality.lots import SAMPLE_ROWS, Lot, sample
 from stdm.quality.rules import ENOUGH_ROWS, NEARLY_ALL, Measure
-from stdm.wording import count
 
 Seen = defaultdict[str, Counter[str]]
 """By column, how often each label came, or each shape where it is no word."""

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from stdm import duck
-from stdm.catalog.vocabulary import END_REASONS
+from stdm.catalog.tracing import END_REASONS
+from stdm.common import duck
+from stdm.common.wording import count
 from stdm.lake import schema
 from stdm.quality import contract, rules
 from stdm.quality.lots import Lot
 from stdm.quality.rules import Measure
 from stdm.quality.values import Seen
-from stdm.wording import count
 
 # Only what is plainly one of Salesforce's constants is quoted: anything else could be text.
 _CONSTANT = "[A-Z_]{1,40}_STEP|(CLOSED|SESSION)_[A-Z_]{1,30}"

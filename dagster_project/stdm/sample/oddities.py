@@ -98,3 +98,17 @@ def _changed(
         return {table: [row | change(table, row) for row in rows] for table, rows in tables}
 
     return [replace(each, rows=rows_of(each)) for each in conversations]
+
+
+def with_end_type(conversation: Conversation) -> Conversation:
+    rows, truth, close = conversation.rows, conversation.truth, conversation.plan.close
+    if close is None:
+        return conversation
+    end_type = "Escalated" if truth.session.is_escalated else "Completed"
+    changed = {
+        name: [row for row in rows[name] if row["interaction_id"] != close.id]
+        for name in ("interactions", "steps")
+    }
+    changed["sessions"] = [row | {"end_type": end_type} for row in rows["sessions"]]
+    truth = replace(truth, session=replace(truth.session, end_reason=end_type))
+    return replace(conversation, rows=rows | changed, truth=truth)

@@ -34,7 +34,7 @@ class Extract:
 
 
 class UnreadableError(Exception):
-    """A file cannot be read. The text gives the cause and the mend, and quotes no cell."""
+    """A file cannot be read. The text gives the cause and the fix, and quotes no cell."""
 
 
 class NotOursError(Exception):

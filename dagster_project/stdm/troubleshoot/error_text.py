@@ -1,7 +1,7 @@
 """Whole error messages. The marts have only their safe forms, so they are read from the lake."""
 
-from stdm import duck
 from stdm.catalog import TABLES
+from stdm.common import duck
 from stdm.lake import extraction, merging, schema
 from stdm.lake.manifest import UNDATED
 from stdm.lake.store import Lake

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from stdm import duck
+from stdm.common import duck
 from stdm.lake.store import Lake
 from stdm.metrics import Period
 from stdm.troubleshoot import error_text

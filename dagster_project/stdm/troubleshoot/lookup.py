@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from stdm import duck
 from stdm.catalog import TABLES, Kind, Table
+from stdm.common import duck
 from stdm.lake import merging, schema
 from stdm.lake.manifest import UNDATED
 from stdm.lake.store import Lake

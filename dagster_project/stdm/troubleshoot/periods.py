@@ -4,7 +4,7 @@ import calendar
 import re
 from datetime import date
 
-from stdm.errors import UsageError
+from stdm.common.errors import UsageError
 from stdm.metrics import Period
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from stdm import duck
 from stdm.catalog import TABLES
+from stdm.common import duck
 from stdm.lake import merging
 from stdm.lake.manifest import ASIDE, UNDATED, Part
 from stdm.lake.matching import Phrase

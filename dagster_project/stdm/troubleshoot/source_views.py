@@ -5,8 +5,8 @@ The views hold text, so they are temporary: they end with the connection that ma
 
 import re
 
-from stdm import duck
 from stdm.catalog import TABLES, Layer, Table
+from stdm.common import duck
 from stdm.lake import merging
 from stdm.lake.manifest import Part
 from stdm.lake.store import Lake

@@ -7,16 +7,15 @@ from datetime import datetime
 
 import msgspec
 
-from stdm import atomic, duck
+from stdm.common import atomic, duck
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.store import Lake
 from stdm.metrics import headline
 from stdm.warehouse import changes, home_models, logs, places, profile, reader
-from stdm.warehouse.engine import engine_of
+from stdm.warehouse.engine import Engine, engine_of
 from stdm.warehouse.passes import passes
 from stdm.warehouse.project import NodeResult, Project
 from stdm.warehouse.reader import BUILD_TABLE, Build
-from stdm.warehouse.rebuilding import reason_to_rebuild
 from stdm.warehouse.scope import UNIT_DAYS, Scope
 
 _BUILD = ("build", "--exclude-resource-type", "unit_test")
@@ -144,3 +143,20 @@ def _copy_afresh(project: Project) -> None:
         con.execute(f"copy from database used to {profile.MARTS}")
         con.execute("checkpoint")
     used.unlink()
+
+
+def reason_to_rebuild(engine: Engine, previous: Build | None) -> str | None:
+    project, lake = engine.project, engine.lake
+    if previous is None:
+        return "the warehouse could not be read" if lake.home.warehouse.exists() else None
+    tokens = ["", *lake.manifest.batches]
+    if tokens[previous.batch : previous.batch + 1] != [previous.batch_token]:
+        return "the warehouse was built from another lake"
+    changed = [
+        name.replace("_", " ")
+        for name, value in project.fingerprint().items()
+        if previous.fingerprint.get(name) != value
+    ]
+    if changed:
+        return f"the {' and '.join(changed)} changed"
+    return None if engine.holds(previous) else "the Iceberg tables are not those of the last build"

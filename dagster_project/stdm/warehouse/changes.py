@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from stdm import duck
+from stdm.common import duck
 from stdm.warehouse.sources import DATABASE
 
 if TYPE_CHECKING:

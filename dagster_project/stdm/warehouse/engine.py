@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stdm import duck
+from stdm.common import duck
 from stdm.lake.store import Lake
 from stdm.warehouse import profile
 from stdm.warehouse.project import Project

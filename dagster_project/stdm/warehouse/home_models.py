@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stdm import duck
-from stdm.errors import UsageError
+from stdm.common import duck
+from stdm.common.errors import UsageError
 from stdm.home import Home
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from stdm import duck
+from stdm.common import duck
 from stdm.lake.manifest import Delivery, Source
 from stdm.lake.store import Lake
 

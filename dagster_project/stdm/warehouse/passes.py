@@ -44,5 +44,5 @@ def passes(lake: Lake, built_batch: int) -> Iterator[Pass]:
 
 
 def _place(part: Part) -> str:
-    """What every day may need comes first."""
+    """Lookup tables and undated rows go in the first pass, because any day can refer to them."""
     return "" if part.day == UNDATED or TABLES[part.table].is_lookup else part.day

@@ -7,9 +7,9 @@ it leaves behind are the original's.
 import logging
 from pathlib import Path
 
-from stdm import stored
+from stdm.common import stored
 from stdm.home import Home
-from stdm.settings import Warehouse
+from stdm.home.settings import Warehouse
 
 log = logging.getLogger(__name__)
 

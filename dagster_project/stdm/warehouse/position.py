@@ -13,14 +13,14 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from stdm import duck
 from stdm.catalog import TABLES
-from stdm.errors import UsageError
+from stdm.common import duck
+from stdm.common.errors import UsageError
+from stdm.common.wording import count
 from stdm.lake import schema
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.manifest import Delivery, Status
 from stdm.lake.store import Lake
-from stdm.wording import count
 
 log = logging.getLogger(__name__)
 

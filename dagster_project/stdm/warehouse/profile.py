@@ -5,9 +5,9 @@ from importlib.util import find_spec
 from typing import Any, TypeAlias
 from urllib.parse import urlsplit
 
-from stdm import duck
-from stdm.errors import UsageError
-from stdm.settings import Warehouse
+from stdm.common import duck
+from stdm.common.errors import UsageError
+from stdm.home.settings import Warehouse
 
 MARTS = "warehouse"
 """In DuckDB, the name of the draft."""

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict
 
-from stdm import atomic, duck
-from stdm.dbt_files import DIRECTORY
-from stdm.errors import StdmError, UsageError
+from stdm.common import atomic, duck
+from stdm.common.dbt_files import DIRECTORY
+from stdm.common.errors import StdmError, UsageError
 from stdm.home import Home
 from stdm.lake import extraction
 from stdm.warehouse import home_models, profile, reader

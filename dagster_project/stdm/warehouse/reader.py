@@ -7,8 +7,8 @@ from datetime import datetime
 import duckdb
 import msgspec
 
-from stdm import duck
-from stdm.errors import StdmError, UsageError
+from stdm.common import duck
+from stdm.common.errors import StdmError, UsageError
 from stdm.home import Home
 
 BUILD_TABLE = "_stdm.build"

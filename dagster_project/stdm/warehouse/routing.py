@@ -4,8 +4,8 @@ A row whose parent has not arrived belongs to that parent's id until it does, an
 parent at all is its own unit. So every row has exactly one unit, and units are recomputed whole.
 """
 
-from stdm import duck
 from stdm.catalog import TABLES, Kind, Link, Table
+from stdm.common import duck
 from stdm.lake import merging, schema
 from stdm.lake.manifest import Part
 from stdm.lake.store import Lake

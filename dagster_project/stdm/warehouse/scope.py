@@ -10,9 +10,9 @@ from functools import cached_property
 from math import inf
 from zoneinfo import ZoneInfo
 
-from stdm import duck
 from stdm.catalog import TABLES, Table
-from stdm.lake import coverage, schema
+from stdm.common import duck
+from stdm.lake import freshness, schema
 from stdm.lake.manifest import UNDATED, Part
 from stdm.lake.store import Lake
 from stdm.warehouse import routing
@@ -105,8 +105,8 @@ class Scope:
         """A day's first messages or steps tell that its sessions without any really have none."""
         rows = [
             {"source_table": table, "covered_day": day}
-            for table in coverage.UNKNOWN_WITHOUT
-            for day in coverage.days_with(self.lake, table)
+            for table in freshness.UNKNOWN_WITHOUT
+            for day in freshness.days_with(self.lake, table)
         ]
         types = {"source_table": "varchar", "covered_day": "date"}
         now, before = f"{DATABASE}.run.covered_days", _COVERED_DAYS

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stdm.alerts.detection.chance import deviation, surprise
 from stdm.alerts.detection.series import Floats, Ints, Kind, Series
+from stdm.alerts.detection.statistics import deviation, surprise
 
 HISTORY_DAYS = 28
 _LEAST_DAYS, _LEAST_SIZE, _LEAST_BARE_HOURS = 7, 50, 18

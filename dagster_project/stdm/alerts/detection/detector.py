@@ -6,9 +6,9 @@ import numpy as np
 
 from stdm.alerts.detection import baseline
 from stdm.alerts.detection.baseline import HISTORY_DAYS, Scores
-from stdm.alerts.detection.chance import events, surprise
 from stdm.alerts.detection.series import DAY, Flags, Floats, Kind, Series, Watched
 from stdm.alerts.detection.spans import LEAST_CALM_SIZE, QUIET, Marks, join
+from stdm.alerts.detection.statistics import events, surprise
 
 BAR = 5.0
 """The score that opens an episode. Half of it keeps one open."""
@@ -51,20 +51,20 @@ def mark(series: Series, scores: Scores, bar: Floats | float) -> Marks:
 
 
 def detect(
-    agents: dict[str, Watched], first_day: int, day_bar: float, rivals: int, *, by_hour: bool
+    agents: dict[str, Watched], first_day: int, day_bar: float, peers: int, *, by_hour: bool
 ) -> dict[str, Verdict]:
-    """Mark each agent's hours for one rule, which shares its allowance with `rivals` in all."""
+    """Mark each agent's hours for one rule, which shares its allowance with `peers` in all."""
     volumes = {name: _trailing_volume(each.days) for name, each in agents.items()}
     total = sum(volumes.values())
     hours, days = {}, {}
     for name, each in agents.items():
         # Tails fall as exp(-score²/2), so this gives each agent its share of the false alerts.
-        allowance = 2 * np.log(rivals * total / volumes[name])
+        allowance = 2 * np.log(peers * total / volumes[name])
         per_hour = allowance[each.hours.buckets.day - each.days.buckets.day[0]]
         hour_bar = np.sqrt(BAR**2 + per_hour) if by_hour else np.inf
         hours[name] = _test(each.hours, each.days, first_day, hour_bar)
         days[name] = _test(each.days, each.days, first_day, np.sqrt(day_bar**2 + allowance[:-1]))
-    everywhere = _pooled_score(list(days.values())) > np.sqrt(day_bar**2 + 2 * np.log(2 * rivals))
+    everywhere = _pooled_score(list(days.values())) > np.sqrt(day_bar**2 + 2 * np.log(2 * peers))
     return {name: _with_days(hours[name], days[name], everywhere) for name in agents}
 
 
@@ -110,3 +110,23 @@ def _with_days(hours: Tested, days: Tested, everywhere: Flags) -> Verdict:
         if days.marks.opens[row] or everywhere[row]:
             marks.opens[rows], marks.needs[rows] = True, days.marks.needs[row]
     return Verdict(marks, hours.scores.usual)
+
+
+_LEAST_SIZE = 10
+"""Or one failed turn on a quiet night would be an error rate of 100%."""
+
+
+def check(series: Series, above: float | None, below: float | None) -> Verdict:
+    value, buckets = series.value, series.buckets
+    is_judged = series.size >= (1 if series.kind is Kind.COUNT else _LEAST_SIZE)
+    is_past = value > (np.inf if above is None else above)
+    is_past |= value < (-np.inf if below is None else below)
+    is_past &= is_judged
+
+    usual = np.full(len(buckets), np.nan)
+    for day in np.unique(buckets.day[is_past]):
+        past = series.with_data(buckets.on_days(day - HISTORY_DAYS, day - 1))
+        if len(past):
+            usual[buckets.on_days(day, day)] = np.average(value[past], weights=series.size[past])
+    ones = np.ones(len(buckets))
+    return Verdict(Marks(buckets, is_past, is_past, is_judged * ones, ones, QUIET * ones), usual)

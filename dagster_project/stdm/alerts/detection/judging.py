@@ -7,8 +7,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from stdm import duck
-from stdm.alerts.detection import detector, limits, new_errors
+from stdm.alerts.detection import detector, new_errors
 from stdm.alerts.detection.baseline import HISTORY_DAYS
 from stdm.alerts.detection.detector import Verdict
 from stdm.alerts.detection.marts import Marts
@@ -17,7 +16,8 @@ from stdm.alerts.detection.rules import DAY_BARS, NEW_ERROR, Rule, rules_of
 from stdm.alerts.detection.series import Floats, Series, instant
 from stdm.alerts.detection.spans import LEAST_CALM_SIZE, Span, join
 from stdm.alerts.episode import Episode, Judgement, Key, State
-from stdm.settings import Settings
+from stdm.common import duck
+from stdm.home.settings import Settings
 
 _LEAD_DAYS = 14
 """Judged before `since`, to find where an episode began. By then a shift has become normal."""
@@ -60,11 +60,11 @@ def _apply(rule: Rule, marts: Marts, first_day: int) -> Iterator[_Finding]:
     if rule.is_fixed:
         for agent, each in agents.items():
             series = each.hours if rule.by_hour else each.days
-            verdict = limits.check(series, rule.above, rule.below)
+            verdict = detector.check(series, rule.above, rule.below)
             yield _Finding(rule.key(agent), rule, series, verdict)
     elif agents:
         found = detector.detect(
-            agents, first_day, DAY_BARS[rule.watches], rule.rivals, by_hour=rule.by_hour
+            agents, first_day, DAY_BARS[rule.watches], rule.peers, by_hour=rule.by_hour
         )
         for agent, verdict in found.items():
             yield _Finding(rule.key(agent), rule, agents[agent].hours, verdict)

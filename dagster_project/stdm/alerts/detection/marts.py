@@ -6,10 +6,10 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from stdm import duck
 from stdm.alerts.detection.queries import Queries, Scope
 from stdm.alerts.detection.rules import Rule
 from stdm.alerts.detection.series import HOUR, Buckets, Floats, Kind, Series, Watched, instant
+from stdm.common import duck
 from stdm.metrics import FACTS
 
 

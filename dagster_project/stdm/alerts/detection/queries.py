@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from stdm.duck import literal
+from stdm.common.duck import literal
 from stdm.metrics import FACTS, METRICS, Fact, Filter, Metric
 
 _RANKS = (50, 90, 95, 99)

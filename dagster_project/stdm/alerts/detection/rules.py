@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from stdm.alerts.detection.queries import Scope
 from stdm.alerts.detection.series import Kind
 from stdm.alerts.episode import Key
+from stdm.home.settings import Settings
 from stdm.metrics import METRICS, Metric
-from stdm.settings import Settings
 
 DAY_BARS = {
     # Errors are the rarest events and matter most, so they get most of the allowance.
@@ -45,7 +45,7 @@ class Rule:
     above: float | None = None
     below: float | None = None
     by_hour: bool = True
-    rivals: int = 1
+    peers: int = 1
     """How many rules share one allowance of false alerts."""
 
     @property
@@ -77,7 +77,7 @@ class Rule:
 def rules_of(settings: Settings) -> list[Rule]:
     alerts = settings.alerts
     defaults = [Rule(name, name, Scope()) for name in DAY_BARS if name not in alerts.off]
-    rivals = sum(own.above is None and own.below is None for own in alerts.rules)
+    peers = sum(own.above is None and own.below is None for own in alerts.rules)
     return defaults + [
         Rule(
             own.name,
@@ -86,7 +86,7 @@ def rules_of(settings: Settings) -> list[Rule]:
             own.above,
             own.below,
             by_hour=own.per != "day",
-            rivals=rivals,
+            peers=peers,
         )
         for own in alerts.rules
     ]

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import jinja2
 
+from stdm.common.dbt_files import DIRECTORY
 from stdm.dashboards.boards.model import Chart, Field
-from stdm.dbt_files import DIRECTORY
 
 _PERCENTILE = re.compile(r"percentile_cont\(([\d.]+)\) within group \(order by ([^()]+)\)")
 

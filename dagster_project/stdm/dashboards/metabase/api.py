@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from stdm.errors import StdmError, UsageError
+from stdm.common.errors import StdmError, UsageError
 from stdm.sources.data360.transport import Transport, safe_origin
 
 Json: TypeAlias = dict[str, Any]

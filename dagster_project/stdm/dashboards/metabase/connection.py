@@ -4,10 +4,10 @@ import logging
 import os
 import time
 
+from stdm.common.errors import StdmError, UsageError
+from stdm.common.pg import parts
 from stdm.dashboards.metabase.api import Api, Json
 from stdm.dashboards.metabase.filters import FIELD_TABLE, FIELDS
-from stdm.errors import StdmError, UsageError
-from stdm.pg import parts
 from stdm.publishing import postgres
 
 log = logging.getLogger(__name__)

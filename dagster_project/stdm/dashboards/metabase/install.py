@@ -4,13 +4,13 @@ import logging
 import os
 from contextlib import closing
 
-from stdm import duck
+from stdm.common import duck
+from stdm.common.errors import StdmError
 from stdm.dashboards.boards import BOARDS, CHARTS, Filter
 from stdm.dashboards.metabase import connection, content
 from stdm.dashboards.metabase.api import Api, Json
-from stdm.dashboards.metabase.keeper import Keeper
 from stdm.dashboards.metabase.snapshots import Model
-from stdm.errors import StdmError
+from stdm.dashboards.metabase.sync import Sync
 from stdm.home import Home
 from stdm.warehouse import reader
 
@@ -26,25 +26,25 @@ def install(home: Home, *, overwrites: bool) -> str:
     with closing(Api()) as api, home.lock():
         details = connection.details(schema)
         api.hide(details["password"])
-        keeper = Keeper(api, home.state / "metabase.json", overwrites=overwrites)
-        database = keeper.ensure(
+        sync = Sync(api, home.state / "metabase.json", overwrites=overwrites)
+        database = sync.ensure(
             Model.CONNECTION,
             {"name": name, "engine": "postgres", "details": details},
             api.call("GET", "database")["data"],
         )
-        if keeper.outcomes["created"] and not os.environ.get(connection.VARIABLE):
+        if sync.outcomes["created"] and not os.environ.get(connection.VARIABLE):
             log.warning(
                 "Warning: Metabase signs in as the user that writes the marts. Name one that can "
                 "only read them in %s.",
                 connection.VARIABLE,
             )
         field_ids = connection.field_ids(api, database["id"], schema)
-        collection_id = _collection(api, keeper, name)
+        collection_id = _collection(api, sync, name)
         items = api.call("GET", f"collection/{collection_id}/items")["data"]
 
         def put(model: Model, body: Json) -> Json:
             neighbours = (item for item in items if item["model"] == model)
-            return keeper.ensure(model, body | {"collection_id": collection_id}, neighbours)
+            return sync.ensure(model, body | {"collection_id": collection_id}, neighbours)
 
         card_ids = {}
         for chart in CHARTS:
@@ -53,11 +53,11 @@ def install(home: Home, *, overwrites: bool) -> str:
                 card_ids[chart.title] = card["id"]
         for board in BOARDS:
             put(Model.DASHBOARD, content.dashboard(board, card_ids, defaults))
-        keeper.retire(Model.DASHBOARD, {board.title for board in BOARDS})
+        sync.retire(Model.DASHBOARD, {board.title for board in BOARDS})
         # A dashboard that was left alone may still show a question that we no longer make.
-        if not keeper.left_alone:
-            keeper.retire(Model.QUESTION, {chart.title for chart in CHARTS})
-    _tell(keeper)
+        if not sync.left_alone:
+            sync.retire(Model.QUESTION, {chart.title for chart in CHARTS})
+    _tell(sync)
     return f"{api.url}/collection/{collection_id}"
 
 
@@ -75,10 +75,10 @@ def _defaults(home: Home) -> dict[Filter, object]:
     }
 
 
-def _collection(api: Api, keeper: Keeper, name: str) -> int:
+def _collection(api: Api, sync: Sync, name: str) -> int:
     body = {"name": name, "description": _DESCRIPTION}
     at_the_top = (each for each in api.call("GET", "collection") if each.get("location") == "/")
-    collection = keeper.ensure(Model.COLLECTION, body, at_the_top)
+    collection = sync.ensure(Model.COLLECTION, body, at_the_top)
     if collection["archived"]:
         raise StdmError(
             f'The collection "{collection["name"]}" is in Metabase\'s trash. Restore it, or delete '
@@ -87,10 +87,10 @@ def _collection(api: Api, keeper: Keeper, name: str) -> int:
     return int(collection["id"])
 
 
-def _tell(keeper: Keeper) -> None:
-    for thing in keeper.left_alone:
+def _tell(sync: Sync) -> None:
+    for thing in sync.left_alone:
         log.info("Left %s alone: it was edited in Metabase, or made from elsewhere.", thing)
-    if keeper.left_alone:
+    if sync.left_alone:
         log.info("--overwrite replaces what was left alone.")
-    if keeper.outcomes:
-        log.info("Metabase: %s", ", ".join(f"{n} {done}" for done, n in keeper.outcomes.items()))
+    if sync.outcomes:
+        log.info("Metabase: %s", ", ".join(f"{n} {done}" for done, n in sync.outcomes.items()))

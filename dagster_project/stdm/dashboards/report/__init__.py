@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
 
-from stdm import atomic
+from stdm.common import atomic
+from stdm.common.errors import UsageError
 from stdm.dashboards.report import sections
 from stdm.dashboards.report.page import Page, render
 from stdm.dashboards.report.period import Window
 from stdm.dashboards.report.reading import Reader
-from stdm.errors import UsageError
 from stdm.home import Home
 from stdm.warehouse import reader
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from stdm import wording
+from stdm.common import wording
 from stdm.dashboards.report import sections
 from stdm.dashboards.report.reading import Row, View
 from stdm.dashboards.report.units import written

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from stdm import duck
+from stdm.common import duck
 from stdm.dashboards.report.period import Period, Window
 
 Row = dict[str, Any]

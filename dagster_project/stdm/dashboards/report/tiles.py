@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from stdm.common.wording import count
 from stdm.dashboards.report.reading import View
 from stdm.dashboards.report.units import Unit, written
-from stdm.wording import count
 
 _LEAST_COLOURED = 0.02
 """A smaller relative move stays grey, or half the page would always be red."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
-from stdm.errors import UsageError
+from stdm.common.errors import UsageError
 from stdm.home import Home
 
 # Superset takes this for a password that it must ask for, or that it already has.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from stdm.errors import StdmError, UsageError
+from stdm.common.errors import StdmError, UsageError
 
 log = logging.getLogger(__name__)
 

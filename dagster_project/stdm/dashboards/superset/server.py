@@ -10,8 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from stdm.common.errors import StdmError
 from stdm.dashboards.superset import bundle, connection, environment
-from stdm.errors import StdmError
 from stdm.home import Home
 from stdm.warehouse.profile import PASSWORD_VARIABLE
 

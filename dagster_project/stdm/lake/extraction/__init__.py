@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from stdm import duck
 from stdm.catalog import Kind, Table
-from stdm.catalog.vocabulary import ACTION_TYPES, RUNTIME_VARIABLE
+from stdm.catalog.tracing import ACTION_TYPES, RUNTIME_VARIABLE
+from stdm.common import duck
 from stdm.lake.extraction import vocabulary
 
 VERSION = 2

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from stdm import duck
+from stdm.common import duck
 
 
 def install(con: duck.Connection) -> None:

@@ -10,12 +10,12 @@ from enum import Enum, auto
 
 import duckdb
 
-from stdm import duck, last_run
 from stdm.alerts import erasing
 from stdm.alerts.incident import Incident
 from stdm.alerts.ledger import Ledger
-from stdm.errors import UsageError
-from stdm.home import Home
+from stdm.common import duck
+from stdm.common.errors import UsageError
+from stdm.home import Home, last_run
 from stdm.lake import damage, forgetting
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.matching import Phrase

@@ -8,8 +8,8 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from stdm.alerts.incident import Incident
+from stdm.common.errors import UsageError
 from stdm.dashboards import report
-from stdm.errors import UsageError
 from stdm.home import Home
 from stdm.lake.matching import Phrase
 from stdm.pipeline.erasure.leftovers import Search

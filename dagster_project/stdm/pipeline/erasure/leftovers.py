@@ -17,8 +17,8 @@ from typing import IO
 
 import duckdb
 
-from stdm import duck
-from stdm.errors import StdmError
+from stdm.common import duck
+from stdm.common.errors import StdmError
 from stdm.home import Home
 from stdm.lake import matching
 from stdm.lake.matching import Phrase

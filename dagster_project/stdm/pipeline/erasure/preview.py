@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
-from stdm import duck
 from stdm.catalog import TABLES
+from stdm.common import duck
 from stdm.lake import schema
 from stdm.lake.matching import Phrase
 from stdm.lake.selection import IS_PERSON, Selection, short_id, unnested_keys, words

@@ -6,12 +6,12 @@ This module is all that a home without PostgreSQL imports.
 import logging
 import os
 
-from stdm import stored
-from stdm.errors import StdmError, UsageError
+from stdm.common import stored
+from stdm.common.errors import StdmError, UsageError
+from stdm.common.wording import count
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.store import Lake
 from stdm.warehouse import places, reader
-from stdm.wording import count
 
 log = logging.getLogger(__name__)
 

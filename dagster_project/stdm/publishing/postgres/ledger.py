@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from stdm import duck
+from stdm.common import duck
+from stdm.common.pg import Postgres
 from stdm.lake.store import Lake
-from stdm.pg import Postgres
 from stdm.warehouse.position import Gap, Position
 
 TABLE = "_stdm_published"

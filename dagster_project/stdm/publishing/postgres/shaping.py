@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from psycopg import errors
 from psycopg.sql import quote
 
-from stdm.duck import identifier
-from stdm.errors import StdmError
-from stdm.pg import Postgres
+from stdm.common.duck import identifier
+from stdm.common.errors import StdmError
+from stdm.common.pg import Postgres
 from stdm.publishing.postgres.columns import declared
 from stdm.publishing.postgres.ledger import MARK, Held
 from stdm.publishing.tables import Table

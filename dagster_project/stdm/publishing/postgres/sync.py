@@ -7,10 +7,10 @@ from pathlib import Path
 
 import psycopg
 
-from stdm import duck
-from stdm.errors import StdmError
+from stdm.common import duck
+from stdm.common.errors import StdmError
+from stdm.common.pg import Postgres, connect
 from stdm.lake.store import Lake
-from stdm.pg import Postgres, connect
 from stdm.publishing.postgres import VARIABLE, columns, ledger
 from stdm.publishing.postgres.ledger import Held, Ledger
 from stdm.publishing.postgres.shaping import Target

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import httpx
 import msgspec
 
-from stdm import settings
+from stdm.home import settings
 from stdm.sources.data360.failures import (
     BadRequestError,
     ForbiddenError,

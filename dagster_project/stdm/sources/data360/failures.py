@@ -1,13 +1,14 @@
-"""The ways in which an org says no, and how to tell them apart."""
+"""The ways in which an org says no, and its words for them with secrets taken out."""
 
 import html
+import json
 import re
 from typing import Any
+from urllib.parse import quote, quote_plus
 
 import httpx
 
-from stdm.errors import StdmError
-from stdm.sources.data360.redaction import Redactor
+from stdm.common.errors import StdmError
 
 
 class OrgError(StdmError):
@@ -68,6 +69,26 @@ _MENDS: dict[type[OrgError], str] = {
     AllocationError: "The org's API calls for 24 hours are spent. Run again when some are free.",
     TransientError: "Salesforce is busy or down. Run again later.",
 }
+
+
+_MASK = "[hidden]"
+# Salesforce's session ids and the CLI's login links, which may be ones we were never given.
+_KNOWN_SHAPES = re.compile(r"00D\w{12,15}(!|%21)[\w.]+|force://\S+")
+
+
+class Redactor:
+    def __init__(self) -> None:
+        self._spellings: set[str] = set()
+
+    def hide(self, secret: str) -> None:
+        """Remember a secret, as it is and as an echo of our request would spell it."""
+        escaped = json.dumps(secret)[1:-1]
+        self._spellings |= {secret, escaped, quote(secret, safe=""), quote_plus(secret)} - {""}
+
+    def clean(self, text: str) -> str:
+        for spelling in sorted(self._spellings, key=len, reverse=True):
+            text = text.replace(spelling, _MASK)
+        return _KNOWN_SHAPES.sub(_MASK, text)
 
 
 def failure(response: httpx.Response, redactor: Redactor) -> OrgError:

@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from stdm.sources.data360.failures import SignInError
-from stdm.sources.data360.redaction import Redactor
+from stdm.sources.data360.failures import Redactor, SignInError
 from stdm.sources.data360.transport import safe_origin
 
 _ORG_ID = re.compile(r"\b00D[0-9A-Za-z]{12}")

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from stdm.sources.data360 import patience
+from stdm.sources.data360 import retries
 from stdm.sources.data360.failures import BadRequestError, NotFoundError, OrgError
 from stdm.sources.data360.session import API, Session
 
@@ -104,7 +104,7 @@ class Execution:
                 "busy, or pull fewer days."
             )
         if self._polls:
-            patience.pause(1)  # In case the org answers at once instead of holding the call.
+            retries.pause(1)  # In case the org answers at once instead of holding the call.
         self._polls += 1
         self._status = self._get("", _Status, waitTimeMs=10_000)
 

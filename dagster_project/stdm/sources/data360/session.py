@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 import httpx
 import msgspec
 
-from stdm import settings
-from stdm.sources.data360 import patience
+from stdm.home import settings
+from stdm.sources.data360 import retries
 from stdm.sources.data360.failures import SignInError, TransientError, failure
 from stdm.sources.data360.sign_in import sign_in
 from stdm.sources.data360.transport import Transport
@@ -25,11 +25,11 @@ class Session:
     def call(self, method: str, path: str, shape: type[T], **options: Any) -> T:
         """The JSON reply to a request for `path`, which starts with a slash."""
         try:
-            return patience.retrying(lambda: self._attempt(method, path, shape, options))
+            return retries.retrying(lambda: self._attempt(method, path, shape, options))
         except SignInError:
             pass  # Tokens come with no lifetime, so a 401 is the first news of their end.
         self._sign_in_again()
-        return patience.retrying(lambda: self._attempt(method, path, shape, options))
+        return retries.retrying(lambda: self._attempt(method, path, shape, options))
 
     def _sign_in_again(self) -> None:
         grant = sign_in(self._org, self._transport)

@@ -7,10 +7,9 @@ import shutil
 import subprocess
 from typing import Any
 
-from stdm.errors import UsageError
-from stdm.sources.data360.failures import SignInError
+from stdm.common.errors import UsageError
+from stdm.sources.data360.failures import Redactor, SignInError
 from stdm.sources.data360.grant import Grant, checked_grant
-from stdm.sources.data360.redaction import Redactor
 
 _TIMEOUT_SECONDS = 120
 # On Windows `sf` is a batch file, whose arguments pass through a shell.

@@ -7,9 +7,9 @@ from pathlib import Path
 import httpx
 import jwt
 
-from stdm import settings
-from stdm.errors import UsageError
-from stdm.sources.data360 import patience, sf_cli
+from stdm.common.errors import UsageError
+from stdm.home import settings
+from stdm.sources.data360 import retries, sf_cli
 from stdm.sources.data360.failures import SignInError, failure, json_of, reason
 from stdm.sources.data360.grant import Grant, checked_grant
 from stdm.sources.data360.transport import Transport, safe_origin
@@ -31,7 +31,7 @@ def sign_in(org: settings.Org, transport: Transport) -> Grant:
         raise UsageError(
             "STDM_ORG_URL must be an https address, such as https://acme.my.salesforce.com."
         )
-    return patience.retrying(lambda: _request_token(org, origin, transport))
+    return retries.retrying(lambda: _request_token(org, origin, transport))
 
 
 def _variable(name: str) -> str:
@@ -54,11 +54,11 @@ def _request_token(org: settings.Org, origin: str, transport: Transport) -> Gran
             "client_id": _variable("STDM_CLIENT_ID"),
             "client_secret": secret,
         }
-        mend = f"Check STDM_CLIENT_ID and {_SECRET}, and that the app has a run-as user."
+        fix = f"Check STDM_CLIENT_ID and {_SECRET}, and that the app has a run-as user."
     else:
         secret = _assertion(org.jwt_audience)
         form = {"grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer", "assertion": secret}
-        mend = (
+        fix = (
             "Check that the app holds this key's certificate and pre-authorises STDM_USERNAME. "
             'A sandbox needs jwt_audience = "https://test.salesforce.com" in stdm.toml.'
         )
@@ -66,7 +66,7 @@ def _request_token(org: settings.Org, origin: str, transport: Transport) -> Gran
     redactor.hide(secret)
     response = transport.send("POST", f"{origin}/services/oauth2/token", data=form)
     if response.is_client_error and response.status_code != httpx.codes.TOO_MANY_REQUESTS:
-        raise SignInError(f"{origin} refused the sign-in: {reason(response, redactor)}. {mend}")
+        raise SignInError(f"{origin} refused the sign-in: {reason(response, redactor)}. {fix}")
     if not response.is_success:
         raise failure(response, redactor)
     reply = body if isinstance(body := json_of(response), dict) else {}

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 
-from stdm import duck
 from stdm.catalog import TABLES, Kind, Layer, Table
 from stdm.catalog.recognise import recognise, table_named
-from stdm.errors import DataRefusedError
+from stdm.common import duck
+from stdm.common.errors import DataRefusedError
 from stdm.sources.data360.client import Client
 from stdm.sources.data360.failures import ForbiddenError, ForbiddenTableError, MissingTableError
 

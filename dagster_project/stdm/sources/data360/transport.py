@@ -9,9 +9,8 @@ from typing import Any
 import httpx
 import truststore
 
-from stdm.errors import UsageError
-from stdm.sources.data360.failures import OrgError, TransientError
-from stdm.sources.data360.redaction import Redactor
+from stdm.common.errors import UsageError
+from stdm.sources.data360.failures import OrgError, Redactor, TransientError
 
 _TIMEOUT = httpx.Timeout(120, connect=15)
 

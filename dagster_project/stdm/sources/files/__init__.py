@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from stdm import duck
+from stdm.common import duck
 from stdm.sources.extract import EMPTY, Extract, NotOursError, UnreadableError
 from stdm.sources.files import delimited, json_rows, parquet
-from stdm.sources.files.finding import InputFile
+from stdm.sources.files.discovery import InputFile
 
 _READERS = {
     ".csv": delimited.read,

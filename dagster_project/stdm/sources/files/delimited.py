@@ -5,12 +5,12 @@ import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from stdm import duck
+from stdm.common import duck
+from stdm.common.wording import count
 from stdm.sources.extract import CUT_SHORT, MAX_ROW_BYTES, TOO_LONG, Extract, UnreadableError
 from stdm.sources.files import ending, header, text
-from stdm.sources.files.finding import InputFile
+from stdm.sources.files.discovery import InputFile
 from stdm.sources.files.header import Header
-from stdm.wording import count
 
 
 def read(_: duck.Connection, file: InputFile, scratch: Path) -> Extract:
@@ -86,7 +86,7 @@ def _explain_width(line: int, cells: int, needed: int, is_last: bool) -> str:
         return f"{found}. Put quotes around any cell that holds the delimiter."
     if is_last:
         return f"{found}, {CUT_SHORT} If that line is a footer, remove it."
-    return f"{found}. Mend or remove that line."
+    return f"{found}. Fix or remove that line."
 
 
 def _explain(error: csv.Error, line: int) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from stdm.catalog.recognise import Match, are_labels, own_name, recognise, table_named
 from stdm.sources.extract import CUT_SHORT, EMPTY, NotOursError, UnreadableError
-from stdm.sources.files.finding import InputFile
+from stdm.sources.files.discovery import InputFile
 
 WITHIN_LINES = 30
 _DELIMITERS = ",;\t|"

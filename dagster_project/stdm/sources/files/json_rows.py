@@ -7,8 +7,8 @@ from pathlib import Path
 import duckdb
 import msgspec
 
-from stdm import duck
 from stdm.catalog.recognise import recognise, table_named
+from stdm.common import duck
 from stdm.sources.extract import (
     CUT_SHORT,
     EMPTY,
@@ -19,7 +19,7 @@ from stdm.sources.extract import (
     UnreadableError,
 )
 from stdm.sources.files import replies, text
-from stdm.sources.files.finding import InputFile
+from stdm.sources.files.discovery import InputFile
 from stdm.sources.files.replies import Rows
 
 MAX_DEPTH = 500
@@ -64,7 +64,7 @@ def _explain(error: Exception) -> str:
         return f"its JSON stops before its end, {CUT_SHORT}"
     where = re.search(r"byte \d+( in (line|record/value) \d+)?", str(error))
     place = f" at {where[0]}" if where else ""
-    return f"it is not valid JSON{place}, or was cut short there. Mend it, or export it again."
+    return f"it is not valid JSON{place}, or was cut short there. Fix it, or export it again."
 
 
 def _extract(con: duck.Connection, rows: Rows, name: str) -> Extract:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import duckdb
 
-from stdm import duck
 from stdm.catalog import Kind
 from stdm.catalog.recognise import recognise
+from stdm.common import duck
 from stdm.sources.extract import Extract, NotOursError, UnreadableError
-from stdm.sources.files.finding import InputFile
+from stdm.sources.files.discovery import InputFile
 
 
 def read(con: duck.Connection, file: InputFile, _: Path) -> Extract:

@@ -12,7 +12,7 @@ from pathlib import Path
 from stdm.catalog.recognise import Match, recognise
 from stdm.sources.extract import MAX_ROW_BYTES, Extract, NotOursError
 from stdm.sources.files import delimited, header, text
-from stdm.sources.files.finding import InputFile
+from stdm.sources.files.discovery import InputFile
 from stdm.sources.files.header import Header
 
 _FIELD_NAME = re.compile(rb'"(\w+__c)"\s*:', re.IGNORECASE)

@@ -13,7 +13,7 @@ from typing import IO
 
 from stdm.sources.extract import EXCEL_CELL_LENGTH, UnreadableError
 from stdm.sources.files import delimited, projects
-from stdm.sources.files.finding import InputFile, is_clutter, natural_order
+from stdm.sources.files.discovery import InputFile, is_clutter, natural_order
 
 MAX_EXPANSION = 500
 FREE_EXPANSION_BYTES = 256_000_000

@@ -9,7 +9,7 @@ import msgspec
 
 from stdm.sources.extract import CUT_SHORT, UnreadableError
 from stdm.sources.files import projects
-from stdm.sources.files.finding import InputFile
+from stdm.sources.files.discovery import InputFile
 from stdm.sources.traces.shapes import Step, Trace, Unknown
 
 _HEAD_BYTES = 65_536

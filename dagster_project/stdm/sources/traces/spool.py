@@ -7,12 +7,12 @@ from typing import IO
 
 import msgspec
 
-from stdm import duck
 from stdm.catalog import TABLES, Kind, Layer, Table
 from stdm.catalog.recognise import Match
+from stdm.common import duck
 from stdm.sources.extract import MAX_ROW_BYTES, Extract, UnreadableError
 from stdm.sources.files import projects
-from stdm.sources.files.finding import InputFile
+from stdm.sources.files.discovery import InputFile
 from stdm.sources.traces import reading, rows
 
 _encode_lines = msgspec.json.Encoder().encode_lines

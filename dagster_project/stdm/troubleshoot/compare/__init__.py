@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stdm import duck
+from stdm.common import duck
 from stdm.metrics import METRICS, measure
 from stdm.troubleshoot.compare import causes, metrics
 from stdm.troubleshoot.compare.metrics import Change, Verdict

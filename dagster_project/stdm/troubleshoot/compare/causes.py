@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from stdm import duck
+from stdm.common import duck
 from stdm.metrics import FACTS, METRICS, Metric
 from stdm.troubleshoot.compare.metrics import LEAST_SESSIONS, Verdict, verdict_on
 from stdm.troubleshoot.compare.sides import Sides

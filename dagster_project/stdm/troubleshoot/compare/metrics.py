@@ -5,7 +5,7 @@ from enum import StrEnum
 from statistics import NormalDist
 from typing import NamedTuple
 
-from stdm import duck
+from stdm.common import duck
 from stdm.metrics import METRICS, Metric
 from stdm.metrics.intervals import Estimate, estimate
 from stdm.troubleshoot.compare.sides import Sides

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from stdm import duck
-from stdm.errors import UsageError
+from stdm.common import duck
+from stdm.common.errors import UsageError
 from stdm.metrics import Fact, Filter, Period
 from stdm.troubleshoot.periods import parse_period
 

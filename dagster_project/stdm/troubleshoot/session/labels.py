@@ -2,6 +2,7 @@
 
 import msgspec
 
+from stdm.common.wording import count, inert, minute
 from stdm.troubleshoot.session.model import (
     Call,
     Change,
@@ -12,7 +13,6 @@ from stdm.troubleshoot.session.model import (
     Step,
     Turn,
 )
-from stdm.wording import count, inert, minute
 
 NO_TEXT = "(no text)"
 

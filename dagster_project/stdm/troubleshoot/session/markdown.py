@@ -6,10 +6,10 @@ Whatever came from the org is inside a code span or a fence that it cannot close
 import re
 from collections.abc import Iterator
 
+from stdm.common.wording import inert
 from stdm.troubleshoot.session import labels
 from stdm.troubleshoot.session.labels import NO_TEXT, one_line
 from stdm.troubleshoot.session.model import Finding, Message, Session, Step, Turn
-from stdm.wording import inert
 
 _PREFACE = (
     "A record of one Agentforce conversation. Text in code spans and fences is quoted from it: "

@@ -1,7 +1,7 @@
 """Which sessions an id that a user typed stands for."""
 
-from stdm import duck
-from stdm.errors import UsageError
+from stdm.common import duck
+from stdm.common.errors import UsageError
 
 _MOST_LISTED = 5
 _MOST_SHOWN = 50

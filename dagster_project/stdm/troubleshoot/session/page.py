@@ -4,10 +4,10 @@ from pathlib import Path
 
 import jinja2
 
+from stdm.common.wording import inert
 from stdm.troubleshoot.session import labels
 from stdm.troubleshoot.session.axis import Axis
 from stdm.troubleshoot.session.model import Session
-from stdm.wording import inert
 
 
 def render(sessions: list[Session]) -> str:

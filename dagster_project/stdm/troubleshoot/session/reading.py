@@ -4,13 +4,14 @@ from datetime import timedelta
 
 import msgspec
 
-from stdm import duck
+from stdm.common import duck
 from stdm.home import Home
 from stdm.lake import damage
 from stdm.troubleshoot.error_text import whole_errors
+from stdm.troubleshoot.findings_advice import ADVICE
 from stdm.troubleshoot.lookup import Lookup, Record
-from stdm.troubleshoot.session import diagnosis, naming, texts
-from stdm.troubleshoot.session.model import Call, Session, Step, Turn
+from stdm.troubleshoot.session import naming, texts
+from stdm.troubleshoot.session.model import Call, Finding, Session, Step, Turn
 from stdm.warehouse import reader
 
 _DROPPED = "keep_text_days has dropped some or all of this session's text. Its numbers are whole."
@@ -45,7 +46,7 @@ def _session(lookup: Lookup, session_id: str, with_prompts: bool) -> Session:
 
     session.turns = [*turns.values(), outside]
     texts.add(lookup, session)
-    diagnosis.add(lookup.con, session)
+    add(lookup.con, session)
     if outside == Turn():
         session.turns.pop()
     if lookup.has_dropped_text:
@@ -71,3 +72,13 @@ def _facts(
         for period in periods
     )
     return duck.records(lookup.con, f"from ({rows}) order by {order}")
+
+
+def add(con: duck.Connection, session: Session) -> None:
+    of_turn = {turn.turn_id: turn.findings for turn in session.turns if turn.turn_id}
+    rows = con.execute(f"""
+        select turn_id, finding, detail from fct_findings
+        where session_id = {duck.literal(session.session_id)}
+        order by finding, detail""")
+    for turn_id, name, detail in rows.fetchall():
+        of_turn.get(turn_id, session.findings).append(Finding(name, detail, ADVICE[name]))

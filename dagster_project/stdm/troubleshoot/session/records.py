@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
+from stdm.common.wording import inert
 from stdm.troubleshoot.session import labels
 from stdm.troubleshoot.session.model import Finding, Message, Session, Turn
-from stdm.wording import inert
 
 Event = dict[str, Any]
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from textwrap import wrap
 
+from stdm.common.wording import inert
 from stdm.troubleshoot.session import labels
 from stdm.troubleshoot.session.axis import Axis
 from stdm.troubleshoot.session.labels import NO_TEXT, one_line
 from stdm.troubleshoot.session.model import Finding, Session, Step, Turn
-from stdm.wording import inert
 
 _BOLD, _DIM, _RED, _YELLOW, _BLUE, _MAGENTA, _CYAN = 1, 2, 31, 33, 34, 35, 36
 _COLOURS = {"llm": _BLUE, "action": _MAGENTA}

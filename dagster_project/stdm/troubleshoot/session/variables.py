@@ -6,7 +6,7 @@ import json
 import re
 from contextlib import suppress
 
-from stdm.catalog.vocabulary import RUNTIME_VARIABLE
+from stdm.catalog.tracing import RUNTIME_VARIABLE
 from stdm.troubleshoot.session.model import Change
 
 State = dict[str, str | None]

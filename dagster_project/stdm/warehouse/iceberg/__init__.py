@@ -7,11 +7,11 @@ rename. The file keeps the record of builds, and a view of each mart's Parquet f
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from stdm import duck
-from stdm.errors import UsageError
+from stdm.common import duck
+from stdm.common.errors import UsageError
 from stdm.warehouse import home_models
 from stdm.warehouse.engine import Engine
-from stdm.warehouse.iceberg import preflight, storage, tables, views
+from stdm.warehouse.iceberg import preflight, tables
 from stdm.warehouse.iceberg.catalog import Catalog, explained
 from stdm.warehouse.position import Gap, Position
 from stdm.warehouse.reader import Build
@@ -64,7 +64,7 @@ class Trino(Engine):
             if _is_kept(node):
                 table = tables.without_history(table)
             tables.describe(table, {c.name: c.description for c in node.columns.values()})
-            views.create(con, node.alias, table)
+            tables.create_view(con, node.alias, table)
         con.commit()
 
     @explained()
@@ -89,7 +89,7 @@ class Trino(Engine):
         catalog.clear(catalog.draft)
         catalog.clear(catalog.work)
         pointers = [catalog.pointers(catalog.published), *(build.iceberg for build in kept)]
-        storage.sweep(catalog, {pointer for each in pointers for pointer in each.values()})
+        catalog.sweep({pointer for each in pointers for pointer in each.values()})
 
     @cached_property
     def _catalog(self) -> Catalog:

@@ -5,18 +5,21 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from posixpath import basename
 
+import fsspec
 import msgspec
 from botocore.exceptions import BotoCoreError
 from pyiceberg.catalog.sql import IcebergNamespaceProperties as Properties
 from pyiceberg.catalog.sql import IcebergTables, SqlCatalog
 from pyiceberg.io import FSSPEC_FILE_IO, PY_IO_IMPL
+from pyiceberg.table import StaticTable
 from sqlalchemy import URL, ColumnElement, Connection, and_, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError, SQLAlchemyError
 
-from stdm import pg
-from stdm.errors import StdmError, UsageError
-from stdm.settings import Warehouse
+from stdm.common import pg
+from stdm.common.errors import StdmError, UsageError
+from stdm.home.settings import Warehouse
 from stdm.warehouse.position import Position
 
 VARIABLE = "STDM_ICEBERG_URL"
@@ -131,6 +134,29 @@ class Catalog:
         is_position = Properties.property_key.startswith(_POSITION)
         con.execute(delete(Properties).filter_by(**schema).where(is_position))
         con.execute(insert(Properties), [schema | piece for piece in pieces])
+
+    def sweep(self, pointers: set[str]) -> None:
+        """Delete the home's files that none of these tables needs."""
+        # Trino and pyiceberg may spell one path in two ways, but every file's name is unique.
+        needed = {basename(path) for pointer in pointers for path in self._files(pointer)}
+        filesystem, root = fsspec.url_to_fs(self.root, use_listings_cache=False)
+        for folder in filesystem.glob(f"{root}/*"):
+            files = filesystem.find(folder)
+            litter = [path for path in files if basename(path) not in needed]
+            if litter == files:
+                filesystem.rm(folder, recursive=True)
+            elif litter:
+                filesystem.rm(litter)
+
+    def _files(self, pointer: str) -> Iterator[str]:
+        table = StaticTable.from_metadata(pointer, self.iceberg.properties)
+        yield pointer
+        yield from (file.statistics_path for file in table.metadata.statistics)
+        for snapshot in table.snapshots():
+            yield snapshot.manifest_list
+            for manifest in snapshot.manifests(table.io):
+                yield manifest.manifest_path
+                yield from (e.data_file.file_path for e in manifest.fetch_manifest_entry(table.io))
 
 
 @contextmanager

@@ -5,8 +5,8 @@ import os
 import trino
 from pyiceberg.table import Table
 
-from stdm.errors import StdmError, UsageError
-from stdm.settings import Warehouse
+from stdm.common.errors import StdmError, UsageError
+from stdm.home.settings import Warehouse
 from stdm.warehouse.profile import PASSWORD_VARIABLE
 
 

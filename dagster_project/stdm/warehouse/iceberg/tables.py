@@ -8,7 +8,8 @@ import duckdb
 from pyiceberg.manifest import DataFile, FileFormat
 from pyiceberg.table import Table, TableProperties
 
-from stdm.errors import StdmError, UsageError
+from stdm.common import duck
+from stdm.common.errors import StdmError, UsageError
 from stdm.warehouse.iceberg.catalog import Catalog
 
 # pyiceberg holds a file's rows in memory while it writes them.
@@ -76,3 +77,23 @@ def describe(table: Table, descriptions: dict[str, str]) -> None:
         for column in table.schema().columns:
             if description := descriptions.get(column.name):
                 schema.update_column((column.name,), doc=description)
+
+
+def create_view(con: duck.Connection, name: str, table: Table) -> None:
+    """A DuckDB view of the table's current files, so that readers need no second SQL."""
+    view, columns = duck.identifier(name), table.schema().columns
+    if paths := [file.file_path for file in data_files(table)]:
+        names = ", ".join(duck.identifier(column.name) for column in columns)
+        rows = f"{names} from read_parquet({duck.file_list(paths)}, hive_partitioning = false)"
+    else:
+        types = con.from_arrow(table.schema().as_arrow().empty_table()).types
+        nulls = (
+            f"null::{sql_type} as {duck.identifier(column.name)}"
+            for column, sql_type in zip(columns, types, strict=True)
+        )
+        rows = f"{', '.join(nulls)} where false"
+    con.execute(f"create view {view} as select {rows}")
+    comments = {f"column {view}.{duck.identifier(column.name)}": column.doc for column in columns}
+    for subject, text in (comments | {f"view {view}": table.properties.get("comment")}).items():
+        if text:
+            con.execute(f"comment on {subject} is {duck.literal(text)}")

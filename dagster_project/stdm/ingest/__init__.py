@@ -1,0 +1,1 @@
+"""Pulling rows and reading files, and landing them in the lake as pending."""
