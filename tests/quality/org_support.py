@@ -4,7 +4,6 @@ from datetime import UTC, datetime, timedelta
 
 from stdm.home import settings
 from stdm.lake.manifest import Verdict
-from stdm.quality import org_rules
 from stdm.quality.org import measure
 from stdm.sources.data360.client import connect
 from stdm.sources.data360.tables import discover
@@ -30,5 +29,5 @@ def measures(data_space="default"):
 
 
 def faults(**options):
-    verdicts = ((m, org_rules.verdict(m)) for m in measures(**options))
+    verdicts = ((m, m.verdict) for m in measures(**options))
     return {(m.rule.name, m.column, v): m for m, v in verdicts if v is not Verdict.PASSED}

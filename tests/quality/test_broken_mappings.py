@@ -77,6 +77,7 @@ def test_a_broken_mapping_is_held_and_named(home, give, table, change, rule, wor
         give(**today(table, change))
     told = [check.message for check in blocks(home) if check.rule == rule]
     assert any(words in each and f" {TABLES[table].label}." in each for each in told), blocks(home)
+    assert "stdm doctor" not in repr(blocks(home))
 
 
 def test_a_good_day_in_the_same_file_hides_no_broken_one(home, tmp_path):

@@ -58,7 +58,7 @@ def test_known_quirks_and_rows_without_their_parents_raise_nothing(home, tmp_pat
 
 
 def test_a_crashed_expectation_is_not_a_pass(home, give, monkeypatch):
-    monkeypatch.setattr(expectations, "_row", lambda measure: {"renamed": 0.0})
+    monkeypatch.setattr(expectations, "_COLUMNS", ["table"])
     with pytest.raises(StdmError, match="A check crashed"):
         give(interactions=turns(0))
     assert lake_rows(home, "interactions") == []

@@ -4,9 +4,8 @@ import sys
 import pytest
 
 from stdm import sample
-from stdm.quality import expectations, org_rules
-from stdm.quality.org import ORG_RULES
-from stdm.quality.rules import Measure
+from stdm.quality import expectations, rules
+from stdm.quality.rules import ORG_RULES, Measure
 from tests.quality.org_support import (
     BLOCKED,
     DLO,
@@ -111,10 +110,10 @@ def test_counts_are_not_checked_without_a_dlo(org, fields):
 def test_doctor_and_the_guard_give_the_same_verdicts():
     shares = [(0, 0), (0, 9), (1, 1), (4, 10), (5, 10), (5, 500), (6, 500)]
     cases = [Measure(rule, None, None, *share, "") for rule in ORG_RULES for share in shares]
-    cases += [org_rules.not_checked(rule, None, "") for rule in ORG_RULES]
-    assert list(map(org_rules.verdict, cases)) == expectations.judge(cases)
+    cases += [rules.not_checked(rule, None, "") for rule in ORG_RULES]
+    assert [case.verdict for case in cases] == expectations.judge(cases)[0]
 
 
 def test_rules_are_imported_without_an_http_client():
-    code = "import sys, stdm.quality.org; sys.exit('httpx' in sys.modules)"
+    code = "import sys, stdm.quality.guard; sys.exit('httpx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

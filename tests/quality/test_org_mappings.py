@@ -7,9 +7,8 @@ from stdm.catalog import TABLES
 from stdm.catalog.recognise import recognise
 from stdm.home import settings
 from stdm.lake.manifest import Verdict
-from stdm.quality import org_mappings, org_rules
-from stdm.quality.org_counts import Counts
-from stdm.quality.org_objects import Pair
+from stdm.quality import org_mappings
+from stdm.quality.org_counts import Counts, Pair
 from stdm.sources.data360.client import OrgError, connect
 from stdm.sources.data360.tables import OrgTable
 from tests.quality.org_support import (
@@ -140,4 +139,4 @@ def test_a_real_orgs_mappings_pass(org):
                 found += org_mappings.measure(client, pair, Counts(None, None))
 
     assert {m.table for m in found} == set(TABLES)
-    assert [m.message for m in found if org_rules.verdict(m) is not Verdict.PASSED] == []
+    assert [m.message for m in found if m.verdict is not Verdict.PASSED] == []

@@ -72,12 +72,14 @@ def accept(number: Number, as_of: AsOfOption = None, home: HomeOption = DEFAULT_
     from stdm.lake.manifest import Status
     from stdm.lake.store import Lake
     from stdm.pipeline.state import Request
+    from stdm.quality import data_docs
 
     place = Home.existing(home)
     with place.lock():
         lake = Lake.open(place)
         _held(lake, number).status = Status.PASSED
         lake.commit()
+        data_docs.render(lake)
     execute(place, Request(as_of=as_of, lands=False))
 
 
@@ -88,6 +90,7 @@ def discard(number: Number, home: HomeOption = DEFAULT_HOME) -> None:
     from stdm.lake import admission
     from stdm.lake.manifest import Status
     from stdm.lake.store import Lake
+    from stdm.quality import data_docs
 
     place = Home.existing(home)
     with place.lock():
@@ -95,6 +98,7 @@ def discard(number: Number, home: HomeOption = DEFAULT_HOME) -> None:
         admission.close(lake, _held(lake, number), Status.DISCARDED)
         lake.commit()
         lake.sweep()
+        data_docs.render(lake)
     say(f"Discarded delivery {number}.")
 
 

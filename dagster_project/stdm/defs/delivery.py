@@ -9,8 +9,7 @@ from stdm.defs import pull
 from stdm.defs.resources import Keys
 from stdm.home import Home
 from stdm.lake.manifest import Check, Verdict
-from stdm.quality.org import ORG_RULES
-from stdm.quality.rules import RULES, Rule
+from stdm.quality.rules import ORG_RULES, RULES, Rule
 
 
 def assets(keys: Keys, home: Home) -> list[dg.AssetsDefinition]:

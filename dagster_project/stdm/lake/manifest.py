@@ -139,6 +139,8 @@ class Delivery(Document, kw_only=True):
     sources: list[Source]
     status: Status = Status.PENDING
     checks: list[Check] = []
+    days: list[str] = []
+    """The UTC dates of its rows when it was judged."""
     pulled: tuple[datetime, datetime] | None = None
     """For a pull, the period to compare with the org's DLOs."""
     rows_processed: int = 0

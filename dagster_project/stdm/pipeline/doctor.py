@@ -11,7 +11,7 @@ from stdm.common.wording import count
 from stdm.home import Home
 from stdm.lake.manifest import Verdict
 from stdm.lake.pull_state import require_same_org
-from stdm.quality import org_access, org_counts, org_mappings, org_objects, org_rules
+from stdm.quality import org, org_counts, org_mappings
 from stdm.quality.rules import Measure
 from stdm.sources.data360 import tables
 from stdm.sources.data360.client import Client, ForbiddenError, connect
@@ -47,7 +47,7 @@ class Diagnosis:
         faults = [
             Finding(step, verdict, measure.message)
             for measure in measures
-            if (verdict := org_rules.verdict(measure)) is not Verdict.PASSED
+            if (verdict := measure.verdict) is not Verdict.PASSED
         ]
         self.findings += faults or [Finding(step, Verdict.PASSED, if_fine)]
         if is_blocked := any(fault.state is Verdict.BLOCKED for fault in faults):
@@ -85,13 +85,13 @@ def _walk(diagnosis: Diagnosis, client: Client, home: Home, now: datetime) -> No
     require_same_org(home, client.org_id)
     diagnosis.note("home", [], f"{home.root} holds no other org's rows.")
 
-    space = org_access.data_space(client)
+    space = org.data_space(client)
     # A query in a data space that does not exist would fail whatever the user may do.
     can_query = diagnosis.note("data space", [space], space.message)
     if can_query:
-        permission = org_access.permission(client)
+        permission = org.permission(client)
         can_query = diagnosis.note("permission", [permission], permission.message)
-    package = org_objects.package(client)
+    package = org.package(client)
     diagnosis.note("package", [package], package.message)
     if can_query:
         _walk_tables(diagnosis, client, home, now)
@@ -99,17 +99,17 @@ def _walk(diagnosis: Diagnosis, client: Client, home: Home, now: datetime) -> No
 
 def _walk_tables(diagnosis: Diagnosis, client: Client, home: Home, now: datetime) -> None:
     dmos = tables.find_dmos(client)
-    pairs = org_objects.pair_up(client, dmos)
+    pairs = org_counts.pair_up(client, dmos)
     found = (
         f"Found {len(dmos.found)} of the {len(TABLES)} DMOs that stdm reads, with every core one."
     )
-    diagnosis.note("tables", org_objects.dmos(client, pairs), found)
+    diagnosis.note("tables", org.dmos(client, pairs), found)
     if not dmos.found:
         return
 
-    org = home.settings.org
-    start = midnight(now.date() - timedelta(days=org.compare_days))
-    settled = now - timedelta(hours=org.look_back_hours)
+    settings = home.settings.org
+    start = midnight(now.date() - timedelta(days=settings.compare_days))
+    settled = now - timedelta(hours=settings.look_back_hours)
     counted = [(p, org_counts.fetch(client, p, start, now)) for p in pairs if p.dmo]
     mappings = [m for pair, counts in counted for m in org_mappings.measure(client, pair, counts)]
     diagnosis.note("mappings", mappings, "Each field that the metrics need is rightly mapped.")
@@ -118,7 +118,7 @@ def _walk_tables(diagnosis: Diagnosis, client: Client, home: Home, now: datetime
     recent = [m for pair, counts in counted for m in org_counts.measure(pair, counts, settled)]
     stale_before = now - timedelta(hours=home.settings.stale_after_hours)
     recent += [
-        org_access.recent_rows(pair.table, counts.dmo, stale_before.date())
+        org.recent_rows(pair.table, counts.dmo, stale_before.date())
         for pair, counts in counted
         if pair.table.is_core and counts.dmo is not None
     ]

@@ -89,8 +89,8 @@ class Run(State):
                 from_org = self.pull.measure(delivery, period) if period else []
                 self.judged += guard(con, self.lake, delivery, from_org)
             self.lake.commit()
+            data_docs.render(self.lake)
             for delivery in self.judged:
-                data_docs.render(self.home, delivery)
                 narration.warn("Warning: %s", delivery.messages(Verdict.WARNED))
             return self.judged
 
@@ -103,6 +103,7 @@ class Run(State):
             replaced = holding.release(con, self.lake, arrived)
             self.lake.commit()
             self.lake.sweep()
+            data_docs.render(self.lake)
             narration.tell_of_held([d for d in self.lake.manifest.held if d not in self.judged])
             sources = [source for each in passed for source in each.sources if not source.skipped]
             if sources:

@@ -1,4 +1,4 @@
-"""What the guard knows of columns beyond the catalog: their words, and what rests on them."""
+"""The data contract beyond the catalog: columns' known values, and which ones metrics need."""
 
 from stdm.catalog import Column, Kind, Table
 from stdm.catalog.tracing import KEYWORDS
@@ -25,7 +25,7 @@ TYPICAL = VOCABULARY | {
     ("messages", "modality"): ("text", "Text", "Voice"),
     ("steps", "sub_type"): ("flow", "apex", "generatePromptResponse", "standardInvocableAction"),
 }
-"""Values that give a column away when they turn up in another."""
+"""Values that reveal a swap when they turn up in another column."""
 
 ROW_TYPE = {
     "participants": "role",
@@ -47,26 +47,51 @@ DUE = {
 
 FILLED_LATER = {("sessions", "ended_at"), ("sessions", "end_type"), ("participants", "ended_at")}
 
-CHECK_MAPPING = "Check its mapping with `stdm doctor`."
+WHERE_TO_MAP = "in Data 360 > Data Lake Objects"
 
-_WITHOUT = {
-    ("sessions", "channel"): "test traffic would count as live",
-    ("participants", "agent_name"): "sessions would belong to no agent",
-    ("participants", "role"): "users could not be told from agents",
-    ("interactions", "topic"): "no turn would have a topic",
-    ("interactions", "ended_at"): "nothing would have a duration",
-    ("messages", "message_type"): "questions could not be told from replies",
-    ("steps", "error"): "errors would read as zero",
-    ("steps", "output"): "actions that fail in their output would read as successes",
-    ("steps", "ended_at"): "no step would have a duration",
-    ("steps", "step_name"): "actions and escalations could not be told apart",
+# A wrong value in any of these changes a number. A column that is also vital has what goes wrong
+# without it; one with None can be blank in healthy rows.
+_METRIC_COLUMNS: dict[str, dict[str, str | None]] = {
+    "sessions": {"channel": "test traffic would count as live", "ended_at": None, "end_type": None},
+    "participants": {
+        "agent_name": "sessions would belong to no agent",
+        "role": "users could not be told from agents",
+        **dict.fromkeys(["actor_id", "agent_version"]),
+    },
+    "interactions": {
+        "topic": "no turn would have a topic",
+        "ended_at": "nothing would have a duration",
+    },
+    "messages": {
+        "message_type": "questions could not be told from replies",
+        **dict.fromkeys(["participant_id", "started_at", "ended_at"]),
+    },
+    "steps": {
+        "error": "errors would read as zero",
+        "output": "actions that fail in their output would read as successes",
+        "ended_at": "no step would have a duration",
+        "step_name": "actions and escalations could not be told apart",
+        **dict.fromkeys(["request_id", "generation_id"]),
+    },
+    "requests": {"model": None},
+    "content_qualities": {"content_type": None, "is_toxic": None},
+    "content_categories": {"value": None},
+    "usage": {"is_billable": None},
+    "tag_definitions": {"developer_name": None, "source_reference": None},
+    "tag_associations": {"value": None},
 }
 
 
 def is_vital(table: Table, column: Column) -> bool:
     """Its loss makes a metric wrong, and healthy rows do not go without it for long."""
-    is_named = (table.name, column.name) in _WITHOUT or column.name.endswith("_tokens")
-    return column.is_required or is_named
+    is_listed = bool(_METRIC_COLUMNS.get(table.name, {}).get(column.name))
+    return column.is_required or is_listed or column.name.endswith("_tokens")
+
+
+def feeds_metric(table: Table, column: Column) -> bool:
+    used = {table.key, *(link.column for link in (*table.links, *table.lookups))}
+    used |= {*_METRIC_COLUMNS.get(table.name, {}), *([] if table.is_lookup else [table.time])}
+    return is_vital(table, column) or column.name in used
 
 
 def is_always_filled(table: Table, column: Column) -> bool:
@@ -84,5 +109,6 @@ def consequence(table: Table, column: Column) -> str:
         return "rows could not be joined to their session"
     if column.name == table.time:
         return "rows could not be placed in time"
+    listed = _METRIC_COLUMNS.get(table.name, {}).get(column.name)
     usual = "totals would fall short" if column.kind is Kind.NUMBER else None
-    return _WITHOUT.get((table.name, column.name), usual or "rows could not be classified")
+    return listed or usual or "rows could not be classified"

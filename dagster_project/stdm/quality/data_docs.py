@@ -1,91 +1,95 @@
-"""Great Expectations' Data Docs: a page for each delivery, drawn from its stored checks."""
+"""Data Docs: a page for each recent delivery, and their index.
 
-import html
+Great Expectations renders a delivery's results once, when they run. The rest of its page is drawn
+from the lake's record each time, so it follows the delivery's status.
+"""
+
+from collections.abc import Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from stdm.catalog import TABLES
-from stdm.common import atomic
-from stdm.common.wording import minute
+import jinja2
+
+from stdm.common import atomic, wording
 from stdm.home import Home
-from stdm.lake.manifest import Check, Delivery, Verdict
-from stdm.quality import expectations
-from stdm.quality.org import ORG_RULES
-from stdm.quality.rules import RULES
+from stdm.lake.manifest import Delivery, Status, Verdict
+from stdm.lake.store import Lake
+from stdm.quality.rules import ORG_RULES, RULES
 
 KEPT_PAGES = 30
 
-_TEMPLATE = Path(__file__).with_name("data_docs.j2")
-_DESCRIPTIONS = {rule.name: rule.description for rule in (*RULES, *ORG_RULES)}
-_FINDINGS = "Findings"
-_GRAVEST_FIRST = (Verdict.BLOCKED, Verdict.WARNED, Verdict.NOT_CHECKED, Verdict.PASSED)
+_HEADINGS = {
+    Status.PENDING: "Not checked yet",
+    Status.PASSED: "Waiting to be admitted",
+    Status.HELD: "Held, not in the marts",
+    Status.ADMITTED: "Admitted",
+    Status.REPLACED: "Replaced by a later delivery",
+    Status.DISCARDED: "Discarded, not in the marts",
+}
 
 
-def render(home: Home, delivery: Delivery) -> Path:
-    """Write the page of any judged delivery. The pages that were written longest ago make room."""
-    expectations.load()
-    from great_expectations.render.renderer import ValidationResultsPageRenderer
+def save_results(home: Home, delivery: Delivery, results: Sequence[Any]) -> None:
+    """Keep the rendered results for `render`. They name rules and tables, never a file."""
+    by_verdict: dict[str, list[Any]] = {"blocked": [], "warned": [], "passed": []}
+    for result in results:
+        failure = "blocked" if result.result["details"]["is_blocking"] else "warned"
+        by_verdict["passed" if result.success else failure].append(result)
+    tables = (f'<div class="{v}">{_table(some)}</div>' for v, some in by_verdict.items() if some)
+    _write(home.data_docs / "results" / f"delivery-{delivery.number}.html", "".join(tables))
 
-    document = ValidationResultsPageRenderer().render(_validation(delivery))
-    document.sections.sort(key=lambda section: section.section_name not in ("Overview", _FINDINGS))
-    title = f"Delivery {delivery.number}, landed {minute(delivery.landed_at)}"
-    page = home.data_docs / f"delivery-{delivery.number}.html"
-    page.parent.mkdir(exist_ok=True)
-    atomic.write(page, _view().render(document, template=_TEMPLATE.name, title=title).encode())
 
-    others = [path for path in page.parent.glob("delivery-*.html") if path != page]
-    for old in sorted(others, key=lambda path: -path.stat().st_mtime_ns)[KEPT_PAGES - 1 :]:
-        old.unlink(missing_ok=True)
-    return page
+def render(lake: Lake) -> None:
+    """Bring the pages up to date: those of the newest deliveries, and of every held one."""
+    folder = lake.home.data_docs
+    newest = islice(lake.deliveries(), KEPT_PAGES)
+    pages = {f"delivery-{each.number}.html": each for each in (*newest, *lake.manifest.held)}
+    for name, delivery in pages.items():
+        saved = folder / "results" / name
+        results = saved.read_text(encoding="utf-8") if saved.exists() else ""
+        ran = {check.rule for check in delivery.checks}
+        not_run = [
+            r.name for r in (*RULES, *ORG_RULES * bool(delivery.pulled)) if r.name not in ran
+        ]
+        _write(folder / name, _template().render(d=delivery, results=results, not_run=not_run))
+    _write(folder / "index.html", _template().render(pages=pages))
+    for path in list(folder.rglob("delivery-*.html")):
+        if path.name not in pages:
+            path.unlink()
+
+
+def _heading(delivery: Delivery) -> str:
+    if delivery.status is Status.ADMITTED:
+        if blocks := delivery.messages(Verdict.BLOCKED):
+            return f"Accepted despite {wording.count(len(blocks), 'failed check')}"
+        if warnings := delivery.messages(Verdict.WARNED):
+            return f"Admitted with {wording.count(len(warnings), 'warning')}"
+    return _HEADINGS[delivery.status]
+
+
+def _table(results: list[Any]) -> str:
+    from great_expectations.render.renderer import content_block
+
+    block: Any = content_block.ValidationResultsTableContentBlockRenderer.render(results)
+    return str(_view().render({"content_block": block.to_json_dict()}))
 
 
 @cache
 def _view() -> Any:
-    from great_expectations.render.view import DefaultJinjaPageView
+    from great_expectations.render.view import DefaultJinjaComponentView
 
-    return DefaultJinjaPageView(custom_views_directory=str(_TEMPLATE.parent))
-
-
-def _validation(delivery: Delivery) -> Any:
-    from great_expectations.core import ExpectationSuiteValidationResult
-
-    checks = sorted(delivery.checks, key=lambda check: _GRAVEST_FIRST.index(check.verdict))
-    made = [check for check in checks if check.verdict is not Verdict.NOT_CHECKED]
-    passed = sum(check.verdict is Verdict.PASSED for check in made)
-    return ExpectationSuiteValidationResult(
-        success=passed == len(made),
-        results=[_result(check) for check in checks],
-        suite_name="guard",
-        statistics={
-            "evaluated_expectations": len(made),
-            "successful_expectations": passed,
-            "unsuccessful_expectations": len(made) - passed,
-            "success_percent": 100 * passed / len(made) if made else None,
-        },
-        meta={
-            "run_id": delivery.landed_at.isoformat(),
-            "batch_spec": {"data_asset_name": f"delivery {delivery.number}"},
-        },
-    )
+    return DefaultJinjaComponentView()
 
 
-def _result(check: Check) -> Any:
-    from great_expectations.core import ExpectationValidationResult
-    from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
+@cache
+def _template() -> jinja2.Template:
+    pages = jinja2.Environment(loader=jinja2.PackageLoader("stdm.quality", "."), autoescape=True)
+    pages.globals.update(heading=_heading, wording=wording, Verdict=Verdict)
+    return pages.get_template("data_docs.j2")
 
-    table = TABLES.get(check.table or "")
-    has_failed = check.verdict in (Verdict.BLOCKED, Verdict.WARNED)
-    section = _FINDINGS if has_failed else table.label if table else "Whole delivery"
-    words = f"{check.rule}: {_DESCRIPTIONS.get(check.rule, '')}\n{check.message}".strip()
-    counts = f": {check.odd_rows:,} of {check.rows:,}" if check.odd_rows else ""
-    return ExpectationValidationResult(
-        success=check.verdict is Verdict.PASSED,
-        expectation_config=ExpectationConfiguration(
-            type="expect_column_values_to_be_between",
-            kwargs={"column": section, "max_value": 0},
-            # The renderer takes a description for markup, and a file's name can hold anything.
-            description=html.escape(words).replace("$", "&#36;"),
-        ),
-        result={"observed_value": check.verdict.value + counts},
-    )
+
+def _write(path: Path, text: str) -> None:
+    if not path.exists() or path.read_bytes() != text.encode():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        atomic.write(path, text.encode())

@@ -9,7 +9,7 @@ from stdm.lake.manifest import Delivery, Status
 from stdm.lake.pull_state import PullState
 from stdm.lake.store import Lake
 from stdm.quality import rules
-from stdm.quality.lots import landed, name_of
+from stdm.quality.groups import landed, name_of
 from stdm.quality.rules import Measure
 
 

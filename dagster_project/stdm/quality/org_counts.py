@@ -1,23 +1,41 @@
-"""Whether a DMO has its DLO's rows and values, day by day."""
+"""Pairs each DMO with its DLO, and compares their rows and values day by day."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
-from stdm.catalog import Column, Kind
+from stdm.catalog import TABLES, Column, Kind, Table
 from stdm.common.wording import count
-from stdm.quality import org_rules
-from stdm.quality.org_objects import Pair, forbidden
-from stdm.quality.org_rules import WHERE_TO_MAP, not_checked
-from stdm.quality.rules import Measure, Rule
+from stdm.quality import rules
+from stdm.quality.contract import WHERE_TO_MAP, feeds_metric
+from stdm.quality.rules import Measure, Rule, failed, not_checked
 from stdm.sources.data360.client import Client
-from stdm.sources.data360.failures import ForbiddenTableError
-from stdm.sources.data360.tables import DayCount, OrgTable, daily_counts
+from stdm.sources.data360.failures import (
+    ForbiddenError,
+    ForbiddenTableError,
+)
+from stdm.sources.data360.tables import DayCount, Dmos, OrgTable, daily_counts, find
 
 Days = dict[date | None, DayCount]
 
 _NO_ROWS = DayCount(0, {})
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A catalog table's two objects in the org, where it has them."""
+
+    table: Table
+    dmo: OrgTable | None
+    dlo: OrgTable | None
+    is_dlo_forbidden: bool = False
+    forbidden_dmo: str | None = None
+    """The name of a DMO that the user may not query. `dmo` is then None."""
+
+    @property
+    def dlo_name(self) -> str:
+        return self.dlo.name if self.dlo else self.table.dlo
 
 
 @dataclass(frozen=True)
@@ -34,6 +52,31 @@ class _Gap(NamedTuple):
     day: date
     odd: int
     of: int
+
+
+def pair_up(client: Client, dmos: Dmos) -> list[Pair]:
+    listed = client.entities("DataLakeObject")
+    pairs = []
+    for name, table in TABLES.items():
+        if name in dmos.forbidden:
+            pairs.append(Pair(table, None, None, forbidden_dmo=dmos.forbidden[name]))
+            continue
+        dmo = dmos.found.get(name)
+        try:
+            pairs.append(Pair(table, dmo, find(client, table, listed, is_dlo=True)))
+        except ForbiddenError:
+            pairs.append(Pair(table, dmo, None, is_dlo_forbidden=True))
+    return pairs
+
+
+def forbidden(table: Table, name: str) -> Measure:
+    return failed(
+        rules.OPTIONAL_DMOS,
+        table,
+        f"The user may not query {name}, so the pull goes on without {table.name}. Give their "
+        "permission set access to it. The next run then pulls its recent days, and `stdm backfill` "
+        "older ones.",
+    )
 
 
 def fetch(client: Client, pair: Pair, start: datetime, end: datetime) -> Counts:
@@ -63,7 +106,7 @@ def measure(pair: Pair, counts: Counts, settled_before: datetime) -> Iterator[Me
         return
     if not (pair.dmo and pair.dlo) or counts.dmo is None or counts.dlo is None:
         # Said once, for the rows, so that one cause is not reported under three rules.
-        yield not_checked(org_rules.DAILY_ROWS, pair.table, _why_not_compared(pair, counts))
+        yield not_checked(rules.DAILY_ROWS, pair.table, _why_not_compared(pair, counts))
         return
     first_unsettled = settled_before.astimezone(UTC).date()
     days = {
@@ -78,7 +121,7 @@ def measure(pair: Pair, counts: Counts, settled_before: datetime) -> Iterator[Me
 
 
 def _rows(dlo: OrgTable, dmo: OrgTable, days: dict[date, tuple[DayCount, DayCount]]) -> Measure:
-    rule = org_rules.DAILY_ROWS
+    rule = rules.DAILY_ROWS
     gaps = [_Gap(day, given.rows - held.rows, given.rows) for day, (given, held) in days.items()]
     odd, of, worst = _worst(rule, gaps)
     message = (
@@ -90,16 +133,16 @@ def _rows(dlo: OrgTable, dmo: OrgTable, days: dict[date, tuple[DayCount, DayCoun
 
 
 def _fill_rule(dmo: OrgTable, column: Column) -> Rule | None:
-    is_needed = org_rules.feeds_metric(dmo.table, column)
+    is_needed = feeds_metric(dmo.table, column)
     if column.kind is Kind.TEXT and dmo.columns.get(column.name, "").endswith("Number__c"):
         return None  # Salesforce's own mapping, which may drop the values that are words.
     if column.name in dmo.columns:
-        return org_rules.METRIC_FILL if is_needed else org_rules.OTHER_FILL
+        return rules.METRIC_FILL if is_needed else rules.OTHER_FILL
     if not is_needed or column.is_required or not column.name_in(dmo.layer):
         return None
     # Salesforce added its unprefixed fields later, and older mappings rightly lack them.
     is_recent = dmo.table.dmo.startswith("ssot__") and not column.dmo.startswith("ssot__")
-    return org_rules.OTHER_FILL if is_recent else org_rules.METRIC_FILL
+    return rules.OTHER_FILL if is_recent else rules.METRIC_FILL
 
 
 def _fill(
@@ -130,6 +173,8 @@ def _fill(
 
 def _worst(rule: Rule, gaps: list[_Gap]) -> tuple[int, int, list[date]]:
     """Totals of the days that would block alone, so that good days cannot dilute them."""
+    if not any(gap.odd > 0 for gap in gaps):
+        return 0, sum(gap.of for gap in gaps), []
     gaps = [gap for gap in gaps if gap.odd > 0]
     limit = rule.block_above or 0
     gaps = [g for g in gaps if g.odd >= rule.least_to_block and g.odd > limit * g.of] or gaps

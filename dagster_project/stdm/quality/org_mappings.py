@@ -5,18 +5,9 @@ from typing import Any
 
 from stdm.catalog import Column
 from stdm.catalog.optimization import HASHED_TAG_DLO
-from stdm.quality import org_rules
-from stdm.quality.org_counts import Counts
-from stdm.quality.org_objects import Pair
-from stdm.quality.org_rules import (
-    METRIC_MAPPINGS,
-    OTHER_MAPPINGS,
-    WHERE_TO_MAP,
-    failed,
-    not_checked,
-    passed,
-)
-from stdm.quality.rules import Measure
+from stdm.quality.contract import WHERE_TO_MAP, feeds_metric
+from stdm.quality.org_counts import Counts, Pair
+from stdm.quality.rules import METRIC_MAPPINGS, OTHER_MAPPINGS, Measure, failed, not_checked, passed
 from stdm.sources.data360.client import Client
 from stdm.sources.data360.failures import BadRequestError, ForbiddenError, NotFoundError
 from stdm.sources.data360.tables import OrgTable
@@ -108,7 +99,7 @@ def _judge(pair: Pair, dmo: OrgTable, mapping: dict[str, Any]) -> Iterator[Measu
 
 def _judge_field(pair: Pair, dmo: OrgTable, column: Column, dlo: str, fields: Fields) -> Measure:
     target = dmo.columns[column.name]
-    is_needed = org_rules.feeds_metric(pair.table, column)
+    is_needed = feeds_metric(pair.table, column)
     rule = METRIC_MAPPINGS if is_needed else OTHER_MAPPINGS
     in_dlo = pair.dlo.columns.get(column.name) if pair.dlo else None
     source = in_dlo or column.dlo

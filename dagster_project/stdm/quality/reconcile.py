@@ -8,24 +8,24 @@ from stdm.common import duck
 from stdm.common.wording import count
 from stdm.lake import schema
 from stdm.lake.manifest import ASIDE, Delivery, Source
-from stdm.quality import contract, org_rules, rules
-from stdm.quality.lots import Lot, dated, first_lagging_day, is_dlo, landed, name_of
+from stdm.quality import contract, rules
+from stdm.quality.groups import SourceGroup, dated, first_lagging_day, is_dlo, landed, name_of
 from stdm.quality.rules import Measure
 
 
-def measure(delivery: Delivery, lots: list[Lot]) -> list[Measure]:
+def measure(delivery: Delivery, groups: list[SourceGroup]) -> list[Measure]:
     """A pull compares the two layers in the org instead."""
-    exports = [lot for lot in lots if not lot.is_pulled]
-    tables = {lot.table: lot for lot in exports if not is_dlo(lot.sources[0])}
-    measures = [each for lot in tables.values() for each in _of_table(lot, landed(delivery))]
+    exports = [group for group in groups if not group.is_pulled]
+    tables = {group.table: group for group in exports if not is_dlo(group.sources[0])}
+    measures = [each for group in tables.values() for each in _of_table(group, landed(delivery))]
     if measures or not exports:
         return measures
     message = "No DLO export and DMO export cover the same days, so the two were not compared."
     return [Measure(rules.DLO_ROWS, None, None, 0, 0, message, is_checked=False)]
 
 
-def _of_table(lot: Lot, sources: list[Source]) -> Iterator[Measure]:
-    table = lot.table
+def _of_table(group: SourceGroup, sources: list[Source]) -> Iterator[Measure]:
+    table = group.table
     own = [source for source in sources if source.table == table.name and source.parts]
     dlo, dmo = [s for s in own if is_dlo(s)], [s for s in own if not is_dlo(s)]
     dlo = [source for source in dlo if table.key in source.headers]
@@ -34,15 +34,16 @@ def _of_table(lot: Lot, sources: list[Source]) -> Iterator[Measure]:
     if not parts:
         return
     columns = [c for c in table.columns[1:] if all(c.name in s.headers for s in (*dlo, *dmo))]
-    mapped = lot.scan(part for source in dmo for part in source.parts if part.day != ASIDE)
-    lagging = first_lagging_day(lot.lake, lot.delivery)
-    found = _compare(lot.con, table, columns, lot.scan(parts), mapped, lagging)
+    mapped = group.scan(part for source in dmo for part in source.parts if part.day != ASIDE)
+    lagging = first_lagging_day(group.lake, group.delivery)
+    found = _compare(group.con, table, columns, group.scan(parts), mapped, lagging)
 
     message = (
         f"{name_of(dmo)}: {table.label} lacks {found['missing']:,} of the "
         f"{count(found['settled'], 'row')} that {table.dlo} has before {lagging}, first on "
         f"{found['first_gap']}, so every count would fall short. Export both for the same whole "
-        f"days, or look for rejected rows in PR_{table.dlo} and run `stdm doctor`."
+        f"days, or look for rejected rows in PR_{table.dlo} and check the mapping "
+        f"{group.where_to_check}."
     )
     yield Measure(rules.DLO_ROWS, table.name, None, found["missing"], found["settled"], message)
     for column in columns:
@@ -52,16 +53,16 @@ def _of_table(lot: Lot, sources: list[Source]) -> Iterator[Measure]:
         odd_rows = counts["wrong"] + (0 if may_lag else counts["awaited"])
         finding = (
             f"differs from {table.dlo}.{dlo[0].headers[column.name]} in {odd_rows:,} of the "
-            f"{count(counts['filled'], 'row')} with a value there. {contract.CHECK_MAPPING}"
+            f"{count(counts['filled'], 'row')} with a value there. {group.check_mapping}"
         )
-        yield lot.measure(
+        yield group.measure(
             rules.DLO_VALUES,
             column.name,
             odd_rows,
             counts["filled"],
             finding,
             where=name_of(dmo),
-            may_block=org_rules.feeds_metric(table, column),
+            may_block=contract.feeds_metric(table, column),
         )
 
 

@@ -1,7 +1,10 @@
-"""The guard's rules: what each promises, and how much is too much."""
+"""The guard's rules: what each requires, and the limits at which it warns and blocks."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+from stdm.catalog import Table
+from stdm.lake.manifest import Verdict
 
 ENOUGH_ROWS = 20
 """Fewer rows than this say nothing about a column."""
@@ -23,6 +26,8 @@ class Rule:
 
 @dataclass(frozen=True)
 class Measure:
+    """How many rows break a rule in one table or column."""
+
     rule: Rule
     table: str | None
     column: str | None
@@ -49,11 +54,32 @@ class Measure:
         is_proof = self.may_block and self.odd_rows >= self.rule.least_to_block
         return self.rule.block_above if is_proof and self.rule.block_above is not None else 1.0
 
+    @property
+    def verdict(self) -> Verdict:
+        """What its expectation finds, for `stdm doctor`, which does not load Great Expectations."""
+        if not self.is_checked:
+            return Verdict.NOT_CHECKED
+        if self.share > self.block_limit:
+            return Verdict.BLOCKED
+        return Verdict.WARNED if self.share > self.warn_limit else Verdict.PASSED
 
-def gravest(measures: Iterable[Measure]) -> list[Measure]:
+
+def passed(rule: Rule, table: Table | None, message: str = "") -> Measure:
+    return Measure(rule, table.name if table else None, None, 0, 1, message)
+
+
+def failed(rule: Rule, table: Table | None, message: str, column: str | None = None) -> Measure:
+    return Measure(rule, table.name if table else None, column, 1, 1, message)
+
+
+def not_checked(rule: Rule, table: Table | None, reason: str) -> Measure:
+    return Measure(rule, table.name if table else None, None, 0, 0, reason, is_checked=False)
+
+
+def worst_per_cause(measures: Iterable[Measure]) -> list[Measure]:
     """One measure for each cause, however many files and days show it. The first wins a tie."""
     causes: dict[tuple[str, str | None, str | None], list[Measure]] = {}
-    for measure in measures:
+    for measure in (each for each in measures if each.rows):
         causes.setdefault((measure.rule.name, measure.table, measure.column), []).append(measure)
     return [
         max(same, key=lambda m: (m.share > m.block_limit, m.share > m.warn_limit, m.odd_rows))
@@ -61,7 +87,7 @@ def gravest(measures: Iterable[Measure]) -> list[Measure]:
     ]
 
 
-def _of_whole_columns(name: str, description: str) -> Rule:
+def _whole_column_rule(name: str, description: str) -> Rule:
     return Rule(name, description, NEARLY_ALL, NEARLY_ALL, ENOUGH_ROWS, ENOUGH_ROWS)
 
 
@@ -76,11 +102,11 @@ READABLE_VALUES = Rule(
     "readable_values", "Times and numbers can be read as such.", block_above=0.01
 )
 WHOLE_CELLS = Rule("whole_cells", "No cell of a workbook was cut short.", block_above=0)
-FILLED_COLUMNS = _of_whole_columns("filled_columns", "No column has gone blank.")
+FILLED_COLUMNS = _whole_column_rule("filled_columns", "No column has gone blank.")
 ERRORS_REPORTED = Rule(
     "errors_reported", "Failed steps can still be told from the others.", NEARLY_ALL, NEARLY_ALL
 )
-COLUMN_TYPES = _of_whole_columns("column_types", "Each column holds its own kind of value.")
+COLUMN_TYPES = _whole_column_rule("column_types", "Each column holds its own kind of value.")
 COLUMNS_IN_PLACE = Rule(
     "columns_in_place",
     "No column holds another's values.",
@@ -126,7 +152,7 @@ SAME_CLOCK = Rule(
     "same_clock", "Steps and messages happen within their turns.", 0.5, 0.5, least_to_block=10
 )
 ONE_ORG = Rule("one_org", "Every row comes from the home's own org.", block_above=0)
-PRECISE_TIMES = _of_whole_columns("precise_times", "Times keep their milliseconds.")
+PRECISE_TIMES = _whole_column_rule("precise_times", "Times keep their milliseconds.")
 DLO_ROWS = Rule(
     "dlo_rows_in_dmo",
     "The DMO export has the DLO export's rows, once they are past the look-back.",
@@ -139,26 +165,35 @@ DLO_VALUES = Rule(
     least_to_block=3,
 )
 
-RULES = (
-    READABLE_FILES,
-    REQUIRED_COLUMNS,
-    OPTIONAL_COLUMNS,
-    READABLE_VALUES,
-    WHOLE_CELLS,
-    FILLED_COLUMNS,
-    ERRORS_REPORTED,
-    COLUMN_TYPES,
-    COLUMNS_IN_PLACE,
-    KNOWN_VOCABULARY,
-    DISTINCT_KEYS,
-    PARENT_KEYS,
-    PARENTS_FOUND,
-    END_AFTER_START,
-    POSSIBLE_TIMES,
-    UTC_CLOCK,
-    SAME_CLOCK,
-    PRECISE_TIMES,
-    ONE_ORG,
-    DLO_ROWS,
-    DLO_VALUES,
+RULES = tuple(each for each in vars().values() if isinstance(each, Rule))
+"""The rules above, which judge a delivery's rows."""
+
+PACKAGE_VERSION = Rule(
+    "package_version", "The Salesforce Standard Data Model is 1.130 or later.", block_above=0
 )
+CORE_DMOS = Rule("core_dmos", "Each session tracing table has its DMO.", block_above=0)
+OPTIONAL_DMOS = Rule("optional_dmos", "Each other DLO has a DMO that the user may query.")
+METRIC_MAPPINGS = Rule(
+    "metric_mappings",
+    "Each DMO field that a metric needs is mapped from the right DLO field.",
+    block_above=0,
+)
+OTHER_MAPPINGS = Rule("other_mappings", "Mappings are active, and no other field is mismapped.")
+DAILY_ROWS = Rule(
+    "daily_rows",
+    "On each settled day, the DMO has all of the DLO's rows.",
+    block_above=0.01,
+    least_to_block=5,
+)
+METRIC_FILL = Rule(
+    "metric_fill",
+    "On each settled day, a field that a metric needs is as full in the DMO as in the DLO.",
+    block_above=0.01,
+    least_to_block=5,
+)
+OTHER_FILL = Rule(
+    "other_fill", "On each settled day, any other field is as full in the DMO as in the DLO."
+)
+
+ORG_RULES = tuple(each for each in vars().values() if isinstance(each, Rule) and each not in RULES)
+"""The rest, which judge an org's set-up."""

@@ -7,8 +7,8 @@ from stdm.catalog.tracing import PROVENANCE
 from stdm.common.wording import count
 from stdm.lake.manifest import ASIDE, Delivery, Source
 from stdm.quality import contract, rules
-from stdm.quality.lots import Lot, name_of
-from stdm.quality.profile import Cell
+from stdm.quality.groups import SourceGroup, name_of
+from stdm.quality.profile import Bucket
 from stdm.quality.rules import Measure
 from stdm.sources.extract import EXCEL_CELL_LENGTH
 
@@ -25,82 +25,85 @@ def readable_files(delivery: Delivery) -> Iterator[Measure]:
         yield Measure(rules.READABLE_FILES, table, None, bool(refusal), 1, message)
 
 
-def required_columns(lot: Lot) -> Iterator[Measure]:
-    table = lot.table
+def required_columns(group: SourceGroup) -> Iterator[Measure]:
+    table = group.table
     for column in table.columns:
         if column.is_required:
-            header = lot.header(column.name)
+            header = group.header(column.name)
             message = (
-                f"{lot.name}: it looks like {table.label} but has no {header}, so "
+                f"{group.name}: it looks like {table.label} but has no {header}, so "
                 f"{contract.consequence(table, column)}. Export that column too, or check its "
-                "mapping with `stdm doctor`."
+                f"mapping {group.where_to_check}."
             )
-            is_absent = not lot.has(column.name)
+            is_absent = not group.has(column.name)
             yield Measure(rules.REQUIRED_COLUMNS, table.name, header, is_absent, 1, message)
 
 
-def optional_columns(lot: Lot, cells: list[Cell], history: list[Cell]) -> Iterator[Measure]:
-    """Held to the last day only, so that an export made narrower on purpose soon goes quiet."""
-    table, last_day = lot.table, max((cell.day for cell in history), default=None)
-    has_prompts = lot.lake.home.settings.org.pull_prompts
+def optional_columns(
+    group: SourceGroup, buckets: list[Bucket], history: list[Bucket]
+) -> Iterator[Measure]:
+    """Compares with the last day only, so a column dropped on purpose soon stops warning."""
+    table, last_day = group.table, max((bucket.day for bucket in history), default=None)
+    has_prompts = group.lake.home.settings.org.pull_prompts
     gone = [
         column
         for column in table.columns
-        if not (lot.has(column.name) or column.is_required or column in PROVENANCE)
+        if not (group.has(column.name) or column.is_required or column in PROVENANCE)
         and (has_prompts or column.kind is not Kind.TEXT)
         and (
             (table.name, column.name) == ("sessions", "channel")
             or any(c.counts[f"filled {column.name}"] for c in history if c.day == last_day)
         )
     ]
-    rows = sum(cell.counts["rows"] for cell in cells if cell.is_new)
-    headers = ", ".join(lot.header(column.name) for column in gone)
+    rows = sum(bucket.counts["rows"] for bucket in buckets if bucket.is_new)
+    headers = ", ".join(group.header(column.name) for column in gone)
     effects = [contract.consequence(table, c) for c in gone if contract.is_vital(table, c)]
     message = (
-        f"{lot.name}: {table.label} has no {headers} for {count(rows, 'new row')}, so "
+        f"{group.name}: {table.label} has no {headers} for {count(rows, 'new row')}, so "
         f"{' and '.join(effects) or 'they have less detail than earlier ones'}. "
-        "Export every column, or check the mapping with `stdm doctor`."
+        f"Export every column, or check the mapping {group.where_to_check}."
     )
     odd_rows = rows if gone else 0
     yield Measure(rules.OPTIONAL_COLUMNS, table.name, headers or None, odd_rows, rows, message)
 
 
-def whole_cells(lot: Lot) -> Measure:
+def whole_cells(group: SourceGroup) -> Measure:
     """It blocks only steps, whose payloads are where errors, variables and verdicts are read."""
-    cut = [source for source in lot.sources if source.cut_cells]
-    cells, rows = sum(each.cut_cells for each in cut), sum(each.rows for each in lot.sources)
-    is_steps = lot.table.name == "steps"
+    cut = [source for source in group.sources if source.cut_cells]
+    cells, rows = sum(each.cut_cells for each in cut), sum(each.rows for each in group.sources)
+    is_steps = group.table.name == "steps"
     effect = "an action's error may be lost with the rest" if is_steps else "text is lost"
     message = (
-        f"{name_of(cut or lot.sources)}: Excel cut {count(cells, 'cell')} at "
+        f"{name_of(cut or group.sources)}: Excel cut {count(cells, 'cell')} at "
         f"{EXCEL_CELL_LENGTH:,} characters, so {effect}. Export the table again as CSV, without "
         "saving it in a spreadsheet."
     )
     return Measure(
-        rules.WHOLE_CELLS, lot.table.name, None, cells, rows, message, may_block=is_steps
+        rules.WHOLE_CELLS, group.table.name, None, cells, rows, message, may_block=is_steps
     )
 
 
-def readable_values(lot: Lot) -> Iterator[Measure]:
+def readable_values(group: SourceGroup) -> Iterator[Measure]:
     """Each file is judged alone, and a table's pulled days as one."""
-    yield lot.measure(rules.READABLE_VALUES, lot.table.time, 0, 0, "")
-    for sources in [lot.sources] if lot.is_pulled else ([source] for source in lot.sources):
+    all_rows = sum(source.rows for source in group.sources)
+    yield group.measure(rules.READABLE_VALUES, group.table.time, 0, all_rows, "")
+    for sources in [group.sources] if group.is_pulled else ([source] for source in group.sources):
         aside = [part for source in sources for part in source.parts if part.day == ASIDE]
         if not aside:
             continue
         rows = sum(source.rows for source in sources)
-        query = f"select _bad_column, count(*), min(_row) from {lot.scan(aside)} group by all"
-        for name, odd_rows, first in sorted(lot.con.execute(query).fetchall()):
+        query = f"select _bad_column, count(*), min(_row) from {group.scan(aside)} group by all"
+        for name, odd_rows, first in sorted(group.con.execute(query).fetchall()):
             fix = (
-                f". {contract.CHECK_MAPPING}"
-                if lot.is_pulled
+                f". {group.check_mapping}"
+                if group.is_pulled
                 else f", first in data row {first}. Fix those rows, or export the file again "
                 "without saving it in a spreadsheet."
             )
             finding = (
-                f"is not {_WANTED.get(lot.table[name].kind, 'an id')} in {odd_rows:,} of "
+                f"is not {_WANTED.get(group.table[name].kind, 'an id')} in {odd_rows:,} of "
                 f"{count(rows, 'row')}{fix}"
             )
-            yield lot.measure(
+            yield group.measure(
                 rules.READABLE_VALUES, name, odd_rows, rows, finding, where=name_of(sources)
             )

@@ -1,4 +1,4 @@
-"""Times that can be read but not believed: impossible, backwards, in another zone, or rounded."""
+"""Checks for times that are impossible, backwards, in another zone, or rounded."""
 
 from collections.abc import Iterator
 
@@ -9,26 +9,25 @@ from stdm.lake import impossible_times, merging, schema
 from stdm.lake.manifest import Delivery, Part
 from stdm.lake.store import Lake
 from stdm.quality import rules
-from stdm.quality.lots import Lot, dated, landed, name_of, sample
-from stdm.quality.profile import ZONE_SHIFTS_MS
+from stdm.quality.groups import SourceGroup, dated, landed, name_of, sample
+from stdm.quality.profile import ZONE_SHIFTS_MS, Segment
 from stdm.quality.rules import ENOUGH_ROWS, Measure
-from stdm.quality.stretches import Stretch
 
 _TIMED_TABLES = ("interactions", "messages", "steps")
 _QUARTER_HOUR_MS = 900_000
 
 
-def measure(lot: Lot, stretch: Stretch) -> Iterator[Measure]:
-    if lot.has("started_at") and lot.has("ended_at"):
-        yield _backwards(lot, stretch)
-    if stretch.every["clocked"]:
-        yield _shifted(lot, stretch)
-    if lot.table.name in _TIMED_TABLES and not lot.lake.home.settings.input.allow_minute_times:
-        yield _rounded(lot, stretch)
+def measure(group: SourceGroup, segment: Segment) -> Iterator[Measure]:
+    if group.has("started_at") and group.has("ended_at"):
+        yield _backwards(group, segment)
+    if segment.every["clocked"]:
+        yield _shifted(group, segment)
+    if group.table.name in _TIMED_TABLES and not group.lake.home.settings.input.allow_minute_times:
+        yield _rounded(group, segment)
 
 
 def impossible(con: duck.Connection, lake: Lake, delivery: Delivery) -> Iterator[Measure]:
-    """Landing has taken them out. Traces can have them too, so this looks at every source."""
+    """Landing has already cleared them. Traces can have them too, so this looks at every source."""
     for table in TABLES.values():
         sources = [s for s in delivery.sources if s.table == table.name and not s.refusal]
         odd = [source for source in sources if any(p.impossible_rows for p in source.parts)]
@@ -53,23 +52,25 @@ def impossible(con: duck.Connection, lake: Lake, delivery: Delivery) -> Iterator
             yield Measure(rules.POSSIBLE_TIMES, table.name, header, odd_rows, rows, message)
 
 
-def against_turns(lot: Lot) -> Iterator[Measure]:
+def against_turns(group: SourceGroup) -> Iterator[Measure]:
     """One file on a local clock puts steps or messages hours outside their turns."""
-    turns, own = TABLES["interactions"], sample(dated(lot.parts))
-    if lot.table.name not in _TIMED_TABLES or not own:
+    turns, own = TABLES["interactions"], sample(dated(group.parts))
+    if group.table.name not in _TIMED_TABLES or not own:
         return
     others = [turns]
-    if lot.table is turns:
+    if group.table is turns:
         # Children that come with their turns are judged in their own right.
-        arriving = {source.table for source in landed(lot.delivery)}
+        arriving = {source.table for source in landed(group.delivery)}
         others = [TABLES[name] for name in _TIMED_TABLES if name not in arriving]
     for other in others:
-        if near := [part for part in lot.near(own, range(-1, 2)) if part.table == other.name]:
-            yield from _apart(lot, own, other, near)
+        if near := [part for part in group.near(own, range(-1, 2)) if part.table == other.name]:
+            yield from _apart(group, own, other, near)
 
 
-def _apart(lot: Lot, own: list[Part], other: Table, near: list[Part]) -> Iterator[Measure]:
-    """How far the lot's rows lie from the other table's rows of the same turn, by file and day."""
+def _apart(
+    group: SourceGroup, own: list[Part], other: Table, near: list[Part]
+) -> Iterator[Measure]:
+    """How far rows lie from the other table's rows of the same turn, by file and day."""
 
     def spans(table: Table, rows: str, extra: str = "") -> str:
         start = schema.clean(table[table.time])
@@ -79,9 +80,9 @@ def _apart(lot: Lot, own: list[Part], other: Table, near: list[Part]) -> Iterato
             from {rows} where ({schema.clean(table["interaction_id"])}) is not null"""
 
     columns = list(dict.fromkeys([other.key, "interaction_id", other.time, "ended_at"]))
-    theirs = f"({merging.latest(other, lot.lake.scan(other, near), columns)})"
-    ours = spans(lot.table, lot.scan(own), f", _source, {schema.day(lot.table)} as day")
-    groups = lot.con.execute(
+    theirs = f"({merging.latest(other, group.lake.scan(other, near), columns)})"
+    ours = spans(group.table, group.scan(own), f", _source, {schema.day(group.table)} as day")
+    groups = group.con.execute(
         f"""select _source, day, count(*) filter (is_apart), count(*), avg(ahead) filter (is_apart)
         from (
             select _source, day, ours.first - theirs.first as ahead,
@@ -92,7 +93,7 @@ def _apart(lot: Lot, own: list[Part], other: Table, near: list[Part]) -> Iterato
         )
         group by grouping sets ((_source), (_source, day)) order by _source, day nulls first"""
     ).fetchall()
-    names = {source.number: source.name for source in lot.sources}
+    names = {source.number: source.name for source in group.sources}
     for number, day, odd_rows, rows, ahead_ms in groups:
         finding = (
             f"is {_in_hours(ahead_ms or 0)} the same turn in {other.label}, in {odd_rows:,} of "
@@ -100,13 +101,13 @@ def _apart(lot: Lot, own: list[Part], other: Table, near: list[Part]) -> Iterato
             "could not be explained. Export both in UTC, or run the local file on its own with "
             "clock_zone set under [input] in stdm.toml."
         )
-        yield lot.measure(
+        yield group.measure(
             rules.SAME_CLOCK,
-            lot.table.time,
+            group.table.time,
             odd_rows,
             rows,
             finding,
-            where=f"{names[number]}, on {day}" if day and not lot.is_pulled else names[number],
+            where=f"{names[number]}, on {day}" if day and not group.is_pulled else names[number],
             # Turns that meet shifted children in the lake may well be the sound ones.
             may_block=other.key == "interaction_id",
         )
@@ -117,46 +118,46 @@ def _in_hours(ahead_ms: float) -> str:
     return f"{abs(hours):g} h {'ahead of' if hours > 0 else 'behind'}"
 
 
-def _backwards(lot: Lot, stretch: Stretch) -> Measure:
-    odd_rows, rows = stretch.every["backwards"], stretch.every["filled ended_at"]
+def _backwards(group: SourceGroup, segment: Segment) -> Measure:
+    odd_rows, rows = segment.every["backwards"], segment.every["filled ended_at"]
     finding = (
         f"is before the start in {odd_rows:,} of {count(rows, 'row')}, which leaves them without "
-        f"a duration. If it is most rows, it is swapped with {lot.header('started_at')}: check "
-        "their mapping with `stdm doctor`."
+        f"a duration. If it is most rows, it is swapped with {group.header('started_at')}: check "
+        f"their mapping {group.where_to_check}."
     )
-    return lot.measure(
-        rules.END_AFTER_START, "ended_at", odd_rows, rows, finding, where=stretch.where
+    return group.measure(
+        rules.END_AFTER_START, "ended_at", odd_rows, rows, finding, where=segment.where
     )
 
 
-def _shifted(lot: Lot, stretch: Stretch) -> Measure:
-    odd_rows, rows = stretch.every["shifted"], stretch.every["clocked"]
+def _shifted(group: SourceGroup, segment: Segment) -> Measure:
+    odd_rows, rows = segment.every["shifted"], segment.every["clocked"]
     finding = (
-        f"is {_in_hours(stretch.every['shift_ms'] / max(1, odd_rows))} the time in the session's "
+        f"is {_in_hours(segment.every['shift_ms'] / max(1, odd_rows))} the time in the session's "
         f"id in {odd_rows:,} of {count(rows, 'row')}, so rows would fall in the wrong hours and "
         "days. It looks like local time labelled as UTC: set clock_zone under [input] in "
-        f"stdm.toml to that clock's zone (it is now {lot.lake.home.settings.input.clock_zone})."
+        f"stdm.toml to that clock's zone (it is now {group.lake.home.settings.input.clock_zone})."
     )
-    return lot.measure(
-        rules.UTC_CLOCK, lot.table.time, odd_rows, rows, finding, where=stretch.where
+    return group.measure(
+        rules.UTC_CLOCK, group.table.time, odd_rows, rows, finding, where=segment.where
     )
 
 
-def _rounded(lot: Lot, stretch: Stretch) -> Measure:
+def _rounded(group: SourceGroup, segment: Segment) -> Measure:
     """It blocks only as a change: rounded times would replace exact ones and bend every trend."""
-    every, before = stretch.every, stretch.before
+    every, before = segment.every, segment.before
     odd_rows, rows = every["without_ms"], every["without_ms"] + every["with_ms"]
     finding = (
         f"is cut to whole seconds in {odd_rows:,} of {count(rows, 'row')}, so durations and TTFR "
         "would be up to a second out. Export times with their milliseconds, or set "
         "allow_minute_times = true under [input] in stdm.toml."
     )
-    return lot.measure(
+    return group.measure(
         rules.PRECISE_TIMES,
-        lot.table.time,
+        group.table.time,
         odd_rows,
         rows,
         finding,
-        where=stretch.where,
+        where=segment.where,
         may_block=before["with_ms"] >= max(ENOUGH_ROWS, 9 * before["without_ms"]),
     )

@@ -1,4 +1,4 @@
-"""A delivery's sources in lots that are read together, and the history that they are held to."""
+"""Groups a delivery's files for checking, and picks the admitted days to compare them with."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -13,6 +13,7 @@ from stdm.common.wording import count
 from stdm.lake.manifest import ASIDE, UNDATED, Delivery, Part, Source
 from stdm.lake.store import Lake
 from stdm.lake.superseding import is_trace
+from stdm.quality.contract import WHERE_TO_MAP
 from stdm.quality.rules import Measure, Rule
 from stdm.sources.traces.rows import MARKED_COLUMN
 
@@ -21,7 +22,7 @@ _SAMPLE_DAYS = 7
 
 
 @dataclass(frozen=True)
-class Lot:
+class SourceGroup:
     """The sources of a delivery that have the same table, layer and headers."""
 
     con: duck.Connection
@@ -40,8 +41,17 @@ class Lot:
     def name(self) -> str:
         return name_of(self.sources)
 
+    @property
+    def where_to_check(self) -> str:
+        """`stdm doctor` reads mappings from the org, so it is of no use to a home without one."""
+        return "with `stdm doctor`" if self.lake.home.settings.org.is_set_up else WHERE_TO_MAP
+
+    @property
+    def check_mapping(self) -> str:
+        return f"Check its mapping {self.where_to_check}."
+
     def columns(self, *kinds: Kind) -> list[Column]:
-        """Those that it has, apart from the ones that only say where a row came from."""
+        """The columns that its files have, without the provenance columns."""
         return [
             column
             for column in self.table.of_kind(*(kinds or Kind))
@@ -57,20 +67,20 @@ class Lot:
         return source.headers.get(name) or column.name_in(source.layer) or column.dmo
 
     def scan(self, parts: Iterable[Part]) -> str:
-        """Without the rows of traces, which have a shape of their own."""
+        """A relation of the rows, without those from trace files, which fill other columns."""
         rows = self.lake.scan(self.table, parts)
         is_marked = self.table.name in MARKED_COLUMN
         return f"(from {rows} where ({is_trace(self.table)}) is not true)" if is_marked else rows
 
     def near(self, parts: list[Part], shifts: range) -> list[Part]:
-        """The admitted and arriving files of any table that lie so many days from these."""
+        """The admitted and arriving files of any table whose day is `shifts` days from `parts`."""
         own_days = {date.fromisoformat(part.day) for part in parts}
         days = {str(day + timedelta(days=shift)) for day in own_days for shift in shifts}
         return [p for p in (*self.lake.manifest.parts, *self.delivery.parts) if p.day in days]
 
     @cached_property
     def history(self) -> list[Part]:
-        """A few admitted days: the last up to this lot's own, or else the first after it."""
+        """A few admitted days: the last up to this group's own, or else the first after it."""
         held = dated(self.lake.parts(self.table))
         last = max((part.day for part in dated(self.parts)), default=UNDATED)
         earlier = [part for part in held if part.day <= last]
@@ -87,23 +97,23 @@ class Lot:
         where: str = "",
         may_block: bool = True,
     ) -> Measure:
-        """`finding` goes on from the column's name to the cause and the fix."""
+        """`finding` is the rest of the message after the column's name: the cause and the fix."""
         header = self.header(column)
         message = f"{where or self.name}: {self.table.label}.{header} {finding}"
         return Measure(rule, self.table.name, header, odd_rows, rows, message, may_block=may_block)
 
 
-def lots(con: duck.Connection, lake: Lake, delivery: Delivery) -> list[Lot]:
+def source_groups(con: duck.Connection, lake: Lake, delivery: Delivery) -> list[SourceGroup]:
     """A DLO export is left out for the days on which it is only evidence."""
     covered = {(p.table, p.day) for s in landed(delivery) if not is_dlo(s) for p in s.parts}
     alike: dict[object, list[tuple[Source, list[Part]]]] = {}
     for source in landed(delivery):
-        feeding = [p for p in source.parts if not is_dlo(source) or (p.table, p.day) not in covered]
-        if feeding or not source.parts:
+        taken = [p for p in source.parts if not is_dlo(source) or (p.table, p.day) not in covered]
+        if taken or not source.parts:
             shape = (source.table, source.layer, source.day is None, *source.headers.items())
-            alike.setdefault(shape, []).append((source, feeding))
+            alike.setdefault(shape, []).append((source, taken))
     return [
-        Lot(
+        SourceGroup(
             con,
             lake,
             delivery,
