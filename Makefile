@@ -8,10 +8,19 @@ install = { $(SUDO) apt-get update \
 	&& $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes $(1); }
 
 .PHONY: demo test lint test-up test-postgres test-report test-superset test-trino test-wheel
-.PHONY: bench bench-trino generate chromium postgresql
+.PHONY: dbt bench bench-trino generate chromium postgresql
 
 demo: | $(UV)
 	$(RUN) stdm demo
+
+# Points dbt/ at the sample, so that plain `dbt build` works there. `.demo` keeps the home from
+# reaching a PostgreSQL or an alert channel that the environment names.
+DBT_HOME := data/dbt-sample
+dbt: | $(UV)
+	mkdir -p $(DBT_HOME) && touch $(DBT_HOME)/.demo
+	$(RUN) stdm run data/sample --as-of 2026-10-08T06:00:00Z --home $(DBT_HOME)
+	$(RUN) stdm dbt compile --quiet --home $(DBT_HOME)
+	cp $(DBT_HOME)/.cache/sandbox/profiles.yml dbt/
 
 test: | $(UV)
 	$(RUN) pytest -n auto --maxprocesses 4 --dist worksteal

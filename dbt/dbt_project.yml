@@ -27,16 +27,17 @@ models:
       +schema: work
       +materialized: table
     marts:
-      +persist_docs:
+      +persist_docs: &comments
         relation: true
         # Trino would make a commit for each column, so there they are described afterwards.
         columns: "{{ (target.type == 'duckdb') | as_bool }}"
       facts:
-        +materialized: replace_touched
+        # The sandbox's sources hold every session, so there an edited model can be built anew.
+        +materialized: &touched "{{ 'table' if target.name == 'sandbox' else 'replace_touched' }}"
         +meta:
           touched_by: unit
       aggregates:
-        +materialized: replace_touched
+        +materialized: *touched
         +meta:
           touched_by: date
           date_column: metric_date
@@ -46,6 +47,8 @@ models:
     # A home's own models read whole marts, so they are built whole.
     home:
       +materialized: table
+      +persist_docs: *comments
 
 seeds:
   +full_refresh: true
+  +persist_docs: *comments

@@ -1,12 +1,52 @@
 """Writes dbt's sources from the catalog. Run it after changing the catalog or the extraction."""
 
 from pathlib import Path
+from typing import Any
 
 import yaml
 
-from stdm.warehouse.sources import describe
+from stdm.catalog import TABLES
+from stdm.warehouse.routing import DATABASE, RUN_TABLES, text_free_columns
 
 PATH = Path(__file__).parents[1] / "dbt/models/staging/_sources.yml"
+
+
+def describe() -> list[dict[str, Any]]:
+    """dbt's declaration of the sources."""
+    routing = {
+        "session_id": "The row's session, its own or its parent's. NULL while that is unknown.",
+        "unit_id": "The session; else the missing parent that the row waits for; else its own key.",
+    }
+    lake = [
+        {
+            "name": table.name,
+            "description": f"{table.description} From {table.dmo}.",
+            "columns": [
+                {"name": name, "description": description}
+                for name, description in (text_free_columns(table) | routing).items()
+            ],
+        }
+        for table in TABLES.values()
+    ]
+    run = [{"name": name, "description": text} for name, text in RUN_TABLES.items()]
+    sources = {
+        "lake": ("All rows of the units that a run touches, one for each key.", lake),
+        "run": ("The run's scope.", run),
+    }
+    return [
+        {
+            "name": name,
+            "database": _by_engine(DATABASE, "target.database"),
+            "schema": _by_engine(name, "target.schema ~ '_work'"),
+            "description": description,
+            "tables": tables,
+        }
+        for name, (description, tables) in sources.items()
+    ]
+
+
+def _by_engine(on_duckdb: str, on_trino: str) -> str:
+    return f"{{{{ '{on_duckdb}' if target.type == 'duckdb' else {on_trino} }}}}"
 
 
 def render() -> str:

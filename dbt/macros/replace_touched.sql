@@ -16,7 +16,6 @@
         {% call statement('main') %}
             create table {{ relation }} {{ layout(config.get('meta').get('date_column')) }} as {{ sql }}
         {% endcall %}
-        {% do persist_docs(relation, model) %}
     {% else %}
         {% set condition = is_touched(relation) %}
         {% call statement('delete') %}
@@ -29,6 +28,8 @@
     {% endif %}
 
     {{ run_hooks(post_hooks) }}
+    {# On every run, so that a corrected description needs no rebuild. #}
+    {% do persist_docs(relation, model) %}
     {% do adapter.commit() %}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}

@@ -21,7 +21,10 @@
     {% set by = by or meta.get('touched_by') %}
     {% set date_column = meta.get('date_column') %}
 
-    {% if by == 'date' %}
+    {% if by == 'date' and var('days', []) %}
+        {#- `stdm dbt --days` has all the rows of only these dates. The dates beside them are partial. #}
+        {{ return("%s between date '%s' and date '%s'" | format(date_column, *var('days'))) }}
+    {% elif by == 'date' %}
         {{ return(is_touched_date(date_column)) }}
     {% elif by == 'unit' %}
         {% set condition -%}

@@ -13,7 +13,7 @@ import pytest
 
 from stdm.catalog import TABLES, Table
 from stdm.lake import schema
-from stdm.warehouse.sources import text_free_columns
+from stdm.warehouse.routing import text_free_columns
 
 PROJECT = Path(__file__).parents[2] / "dbt"
 

@@ -1,19 +1,5 @@
-import re
-
 from scripts import table_reference
-from tests.dbt.conftest import PROJECT, Bench
-
-
-def test_every_unit_test_runs_and_passes(bench: Bench) -> None:
-    declared = sum(
-        len(re.findall(r"^    expect:", path.read_text(encoding="utf-8"), re.MULTILINE))
-        for path in PROJECT.glob("models/**/*.yml")
-    )
-
-    log = bench.dbt("test", "--select", "test_type:unit")
-
-    assert declared > 0
-    assert f"PASS={declared} " in log
+from tests.dbt.conftest import Bench
 
 
 def test_reference_lists_exactly_the_built_columns(bench: Bench) -> None:

@@ -14,7 +14,7 @@ from stdm.dashboards.boards.trino import for_trino
 from stdm.home import Home
 from stdm.lake.store import Lake
 from stdm.publishing import postgres
-from stdm.warehouse import passes, reader
+from stdm.warehouse import reader, scope
 from tests.dealing import END, deal, small_org
 from tests.servers import bucket, postgres_cluster, superset_browser, trino_cluster
 from tests.servers.trino_checks import (
@@ -297,8 +297,8 @@ def test_a_home_moves_from_duckdb_to_a_bucket_in_several_passes_and_back(
     home = Home(shutil.copytree(sample_home.root, tmp_path / "home"))
     lake = Lake.open(home)
     rows = sum(part.rows for part in lake.manifest.parts)
-    monkeypatch.setattr(passes, "ROWS_PER_MB", 0.8 * rows / home.settings.memory_mb)
-    assert len(list(passes.passes(lake, 0))) == 2
+    monkeypatch.setattr(scope, "ROWS_PER_MB", 0.8 * rows / home.settings.memory_mb)
+    assert len(list(scope.passes(lake, 0))) == 2
     names = {"catalog": "bucket", "jdbc_catalog_name": "iceberg", "schema": "moved"}
     moved = move_to_trino(home, cluster, f"s3://{bucket.NAME}/org", url=cluster.url, **names)
     monkeypatch.delenv("STDM_TRINO_PASSWORD")

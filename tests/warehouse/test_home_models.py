@@ -1,10 +1,12 @@
 import json
 import re
+import shutil
 from collections import Counter
 
 import pytest
 
 from stdm.sample import NOT_SET, SMALL_RECIPE, generate
+from stdm.warehouse import home_models, project
 from tests.support import ROOT, query, run, stdm
 
 
@@ -40,6 +42,39 @@ def test_the_documented_example_is_published_and_a_removed_model_is_dropped(buil
     (built_home.dbt / "seeds/targets.csv").unlink()
     assert "Rebuilt" not in run(built_home).err
     assert {"name": "targets"} not in query(built_home, "show tables")
+
+
+def test_a_corrected_description_becomes_a_comment_with_no_rebuild(
+    built_home, tmp_path, monkeypatch
+):
+    ours = shutil.copytree(ROOT / "dbt", tmp_path / "dbt")
+    for module in (project, home_models):
+        monkeypatch.setattr(module, "DIRECTORY", ours)
+
+    def edit(path, old, new):
+        (ours / path).write_text(re.sub(old, new, (ours / path).read_text(), count=1))
+
+    edit("models/marts/facts/fct_turns.yml", "description: .*", r"description: |-\n      Fixed.")
+    edit("models/_columns.md", "{% docs agent_name %}", r"\g<0>Fixed too.")
+    add(built_home, "models/mine.sql", "select 1 as one")
+    described = "{name: mine, description: Mine., columns: [{name: one, description: It's 1.}]}"
+    add(built_home, "models/mine.yml", f"models: [{described}]")
+
+    assert "Rebuilt" not in run(built_home).err
+
+    found = query(
+        built_home,
+        "select table_name as name, comment from duckdb_tables() union all "
+        "select table_name || '.' || column_name, comment from duckdb_columns()",
+    )
+    comments = {row["name"]: row["comment"] for row in found}
+    assert comments["fct_turns"].startswith("Fixed.")
+    assert comments["fct_turns.agent_name"].startswith("Fixed too.")
+    assert (comments["mine"], comments["mine.one"]) == ("Mine.", "It's 1.")
+
+    before = project.Project(built_home).fingerprint()
+    edit("models/marts/facts/fct_turns.yml", "date_column: .*", "date_column: other")
+    assert project.Project(built_home).fingerprint() != before
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from stdm.common.errors import DataRefusedError
 from stdm.home import Home
 from stdm.lake.store import Lake
 from stdm.sample import NOT_SET
-from stdm.warehouse import passes, project, reader
+from stdm.warehouse import project, reader, scope
 from tests.dealing import END, deal, small_org
 from tests.support import SAMPLE_NOW, deliver, export, marts, query, run, stdm
 
@@ -93,7 +93,7 @@ def test_a_build_in_several_passes_equals_one_in_a_single_pass(
 ):
     lake = Lake.open(built_home)
     rows = sum(part.rows for part in lake.manifest.parts)
-    monkeypatch.setattr(passes, "ROWS_PER_MB", 0.8 * rows / built_home.settings.memory_mb)
-    assert len(list(passes.passes(lake, 0))) == 2
+    monkeypatch.setattr(scope, "ROWS_PER_MB", 0.8 * rows / built_home.settings.memory_mb)
+    assert len(list(scope.passes(lake, 0))) == 2
     assert stdm(built_home, "rebuild", "--as-of", SAMPLE_NOW).status == 0
     assert marts(built_home) == marts(sample_home)

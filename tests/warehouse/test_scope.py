@@ -11,8 +11,7 @@ from stdm.home import Home
 from stdm.lake.manifest import Manifest
 from stdm.lake.store import Lake
 from stdm.sample import NOT_SET
-from stdm.warehouse.passes import passes
-from stdm.warehouse.scope import Scope
+from stdm.warehouse.scope import Scope, passes
 from tests.dealing import END, deal, small_org
 from tests.rows import step, turn
 from tests.support import deliver, export

@@ -9,6 +9,7 @@ import typer
 from stdm.cli import (
     alerts,
     compare,
+    dbt,
     deliveries,
     demo,
     doctor,
@@ -56,6 +57,7 @@ for command in (
     forget.forget,
 ):
     app.command()(command)
+app.command(context_settings=dbt.CONTEXT)(dbt.dbt)
 app.add_typer(deliveries.app, name="deliveries")
 app.add_typer(superset.app, name="superset")
 app.add_typer(alerts.app, name="alerts")

@@ -98,6 +98,11 @@ class Home:
         return self.root / ".cache"
 
     @property
+    def sandbox(self) -> Path:
+        """Where `stdm dbt` works. It holds copies of rows, so an erasure deletes it."""
+        return self.cache / "sandbox"
+
+    @property
     def scratch(self) -> Path:
         """Belongs to the holder of the lock, and is emptied when the lock changes hands."""
         return self.root / ".scratch"

@@ -54,18 +54,24 @@ def extract_again(con: duck.Connection, lake: Lake) -> None:
     version, promoted = extraction.VERSION, lake.home.settings.promoted_variables
     for part in lake.all_parts():
         table = TABLES[part.table]
-        takes_variables = "promoted_variables" in schema.types(table)
         taken = promoted if part.has_text else part.promoted
-        is_behind = part.extraction < version or (takes_variables and part.promoted != taken)
-        derived = [
-            f"{sql} as {column.name}"
-            for column in extraction.derived(table)
-            if (sql := column.sql if part.has_text else column.without_text)
-        ]
-        if derived and is_behind:
+        if derived := stale_columns(lake, part):
             query = f"select * replace ({', '.join(derived)}) from {lake.scan(table, [part])}"
             written = lake.rewrite(con, [part], query)
             lake.swap([part], [replace(new, extraction=version, promoted=taken) for new in written])
+
+
+def stale_columns(lake: Lake, part: Part) -> list[str]:
+    """SQL for each of a file's derived columns, if they are out of date."""
+    table, promoted = TABLES[part.table], lake.home.settings.promoted_variables
+    takes_variables = part.has_text and "promoted_variables" in schema.types(table)
+    if part.extraction >= extraction.VERSION and (not takes_variables or part.promoted == promoted):
+        return []
+    return [
+        f"{sql} as {column.name}"
+        for column in extraction.derived(table)
+        if (sql := column.sql if part.has_text else column.without_text)
+    ]
 
 
 def _age_from(part: Part) -> date:

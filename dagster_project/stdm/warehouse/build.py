@@ -13,10 +13,9 @@ from stdm.lake.store import Lake
 from stdm.metrics import headline
 from stdm.warehouse import changes, home_models, logs, places, profile, reader
 from stdm.warehouse.engine import Engine, engine_of
-from stdm.warehouse.passes import passes
 from stdm.warehouse.project import NodeResult, Project
 from stdm.warehouse.reader import BUILD_TABLE, Build
-from stdm.warehouse.scope import UNIT_DAYS, Scope
+from stdm.warehouse.scope import UNIT_DAYS, Scope, passes
 
 _BUILD = ("build", "--exclude-resource-type", "unit_test")
 
@@ -122,6 +121,7 @@ def publish(
     atomic.replace(project.draft, project.home.warehouse)
     engine.sweep(kept)
     if is_erasing:
+        shutil.rmtree(project.home.sandbox, ignore_errors=True)
         places.warn_of_those_left(project.home)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from stdm.common import duck
-from stdm.warehouse.sources import DATABASE
+from stdm.warehouse.routing import DATABASE
 
 if TYPE_CHECKING:
     from dbt.contracts.graph.manifest import Manifest

@@ -5,28 +5,40 @@ import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from stdm.common import duck
+from stdm.common.dbt_files import DIRECTORY
 from stdm.common.errors import UsageError
 from stdm.home import Home
 
 if TYPE_CHECKING:
     from dbt.contracts.graph.manifest import Manifest
 
-_FOLDERS = ("models", "seeds", "tests", "macros")
-_THEIRS = "home"
+FOLDERS = ("models", "seeds", "tests", "macros")
+_SUBFOLDER = "home"
 
-LEFT_OUT = ("--exclude", *(f"path:{folder}/{_THEIRS}" for folder in _FOLDERS))
+LEFT_OUT = ("--exclude", *(f"path:{folder}/{_SUBFOLDER}" for folder in FOLDERS))
 """dbt's options for a pass that leaves the marts incomplete, and so must not build these."""
 
 
-def assemble(ours: Path, home: Home) -> Path:
+def project_files(home: Home) -> dict[Path, Path]:
+    """Our files and the home's, by their paths in a project that holds both."""
+    config = {Path("dbt_project.yml"): DIRECTORY / "dbt_project.yml"}
+    return config | _files(DIRECTORY) | _files(home.dbt, _SUBFOLDER)
+
+
+def copy(files: dict[Path, Path], project: Path) -> None:
+    for name, path in files.items():
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, project / name)
+
+
+def assemble(home: Home) -> Path:
     """The project to run: ours, or a copy of it with each of the home's folders inside."""
-    theirs = _files(home.dbt, _THEIRS)
-    if not theirs:
-        return ours
-    files = {Path("dbt_project.yml"): ours / "dbt_project.yml"} | _files(ours) | theirs
+    if not _files(home.dbt):
+        return DIRECTORY
+    files = project_files(home)
     digest = hashlib.sha256()
     for name, path in sorted(files.items()):
         digest.update(name.as_posix().encode() + path.read_bytes())
@@ -36,25 +48,24 @@ def assemble(ours: Path, home: Home) -> Path:
         shutil.rmtree(project.parent, ignore_errors=True)
         project.parent.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(dir=home.cache))
-        for name, path in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, draft / name)
+        copy(files, draft)
         with suppress(OSError):  # Another process got there first.
             draft.rename(project)
     return project
 
 
-def require_only_marts(manifest: "Manifest", home: Home) -> None:
-    """Everything upstream of the marts holds one run's sessions, and would give wrong totals."""
-    for node in manifest.nodes.values():
-        if Path(node.original_file_path).parts[1] != _THEIRS:
-            continue
-        for parent_id in node.depends_on_nodes:
-            parent = manifest.nodes.get(parent_id) or manifest.sources[parent_id]
-            if Path(parent.original_file_path).parts[1] in ("staging", "intermediate"):
+def require_only_marts(graph: dict[str, Any], home: Home) -> None:
+    """Everything upstream of the marts holds one run's sessions, and would give wrong totals.
+
+    `graph` is dbt's manifest, as dictionaries.
+    """
+    nodes = graph["nodes"] | graph["sources"]
+    for node in (node for node in graph["nodes"].values() if _subfolder(node) == _SUBFOLDER):
+        for parent in map(nodes.get, node["depends_on"].get("nodes", ())):
+            if _subfolder(parent) in ("staging", "intermediate"):
                 raise UsageError(
-                    f"{node.name} in {home.dbt} reads {parent.name}, which holds only the sessions "
-                    "of one run. Read a fct_, agg_ or dim_ table instead."
+                    f"{node['name']} in {home.dbt} reads {parent['name']}, which holds only the "
+                    "sessions of one run. Read a fct_, agg_ or dim_ table instead."
                 )
 
 
@@ -74,10 +85,14 @@ def drop(con: duck.Connection, names: set[str]) -> None:
             con.execute(f"drop {kind} {duck.identifier(schema)}.{duck.identifier(name)}")
 
 
+def _subfolder(node: dict[str, Any]) -> str:
+    return "".join(Path(node["original_file_path"]).parts[1:2])
+
+
 def _files(project: Path, into: str = "") -> dict[Path, Path]:
     return {
         Path(folder, into, path.relative_to(project / folder)): path
-        for folder in _FOLDERS
+        for folder in FOLDERS
         for path in (project / folder).rglob("*")
         if path.is_file()
     }

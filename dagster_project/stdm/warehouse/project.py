@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import yaml
 from msgspec.structs import asdict
 
 from stdm.common import atomic, duck
@@ -81,10 +82,14 @@ class Project:
         }
 
     def fingerprint(self) -> dict[str, str]:
-        """What decides the marts besides the rows. When it changes, they are rebuilt."""
+        """What decides the marts besides the rows. When it changes, they are rebuilt.
+
+        Descriptions and doc blocks are left out: every build writes them as comments anyway.
+        """
         digest = hashlib.sha256(str(extraction.VERSION).encode())
         for path in sorted([DIRECTORY / "dbt_project.yml", *DIRECTORY.glob("m*s/**/*.*")]):
-            digest.update(path.relative_to(DIRECTORY).as_posix().encode() + path.read_bytes())
+            if path.suffix != ".md":
+                digest.update(path.relative_to(DIRECTORY).as_posix().encode() + _logic(path))
         variables = {name: json.dumps(value) for name, value in self.variables().items()}
         place = self.home.settings.warehouse.place
         return {"models": digest.hexdigest(), "warehouse_settings": place} | variables
@@ -109,7 +114,7 @@ class Project:
 
     @cached_property
     def _directory(self) -> Path:
-        return home_models.assemble(DIRECTORY, self.home)
+        return home_models.assemble(self.home)
 
     @property
     def _database(self) -> str:
@@ -125,7 +130,7 @@ class Project:
             place = "the models" if is_ours else self.home.dbt
             error = StdmError if is_ours else UsageError
             raise error(f"dbt could not read {place}: {parsed.exception}")
-        home_models.require_only_marts(parsed.result, self.home)
+        home_models.require_only_marts(parsed.result.flat_graph, self.home)
         return parsed.result
 
     def _invoke(self, command: Sequence[str], manifest: "Manifest | None") -> "dbtRunnerResult":
@@ -153,3 +158,16 @@ class Project:
         arguments = [str(item) for pair in options.items() for item in pair]
         switches = ["--no-write-json", "--no-send-anonymous-usage-stats", "--no-use-colors-file"]
         return dbtRunner(manifest=manifest).invoke([*command, *arguments, *switches])
+
+
+def _logic(path: Path) -> bytes:
+    """A file of the project, without its descriptions."""
+    if path.suffix != ".yml":
+        return path.read_bytes()
+    return repr(_undescribed(yaml.load(path.read_bytes(), yaml.CSafeLoader))).encode()
+
+
+def _undescribed(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _undescribed(each) for key, each in value.items() if key != "description"}
+    return [*map(_undescribed, value)] if isinstance(value, list) else value

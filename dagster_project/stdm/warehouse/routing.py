@@ -6,13 +6,22 @@ parent at all is its own unit. So every row has exactly one unit, and units are 
 
 from stdm.catalog import TABLES, Kind, Link, Table
 from stdm.common import duck
-from stdm.lake import merging, schema
+from stdm.lake import extraction, merging, schema
 from stdm.lake.manifest import Part
 from stdm.lake.store import Lake
-from stdm.warehouse.sources import DATABASE, text_free_columns
+
+DATABASE = "work"
+RUN_TABLES = {
+    "units": "Each session to recompute, and each missing parent that rows wait or waited for.",
+    "dates": "Each date in the reporting time zone on which those have or had a row.",
+    "covered_days": "Each UTC day on which the org has messages, and each on which it has steps.",
+    "clock": "The time that stands for now.",
+}
+SOURCES = {"lake": [*TABLES], "run": [*RUN_TABLES]}
+"""dbt's sources, by their schema in DATABASE."""
 
 SCHEMA = f"{DATABASE}.routing"
-SIGHTINGS = f"{SCHEMA}.sightings"
+UNIT_INDEX = f"{SCHEMA}.unit_index"
 """Each unit and day of the routed rows. `awaits` lists the ids that could give it a session."""
 _ROUTED = {
     "session_id": "text",
@@ -23,11 +32,17 @@ _ROUTED = {
 }
 
 
+def text_free_columns(table: Table) -> dict[str, str]:
+    """Each column that may leave the lake, with its description."""
+    stored = {c.name: f"{c.dmo}." for c in table.columns if c.kind is not Kind.TEXT}
+    return stored | {derived.name: derived.description for derived in extraction.derived(table)}
+
+
 def begin(con: duck.Connection) -> None:
     con.execute(f"""
         drop schema if exists {SCHEMA} cascade;
         create schema {SCHEMA};
-        create table {SIGHTINGS} (
+        create table {UNIT_INDEX} (
             unit_id varchar,
             day date,
             is_new boolean,
@@ -37,7 +52,7 @@ def begin(con: duck.Connection) -> None:
 
 
 def route(con: duck.Connection, lake: Lake, table: Table, old: list[Part], new: list[Part]) -> None:
-    """Define `<table>_rows` over these files, and sight the new and the repeated ones.
+    """Define `<table>_rows` over these files, and index the new and the repeated rows.
 
     Route parents first.
     """
@@ -63,7 +78,7 @@ def route(con: duck.Connection, lake: Lake, table: Table, old: list[Part], new: 
 
         create table {repeated} as {merging.repeated_keys(table, versions)};
     """)
-    one_per_key, sighted = f"from {versions}", f"from {versions} where is_new"
+    one_per_key, indexed = f"from {versions}", f"from {versions} where is_new"
     if duck.scalar(con, f"select count(*) from {repeated}"):
         con.execute(f"""
             create table {repeats} as
@@ -75,32 +90,32 @@ def route(con: duck.Connection, lake: Lake, table: Table, old: list[Part], new: 
         singles = merging.singles(table, versions, repeated)
         one_per_key = f"{singles} union all by name from {merged}"
         # A repeated key counts for the unit of each version, and on the day of each version.
-        sighted = f"""
+        indexed = f"""
             {singles} where is_new
             union all by name from {repeats}
             union all by name
             select * exclude (key) from (select *, {key} as key from {merged})
             inner join (select {key} as key, day, is_new from {repeats}) using (key)"""
     con.execute(f"create view {name}_rows as {_routed(table, one_per_key)}")
-    _sight(con, table, _routed(table, sighted))
+    _index(con, table, _routed(table, indexed))
 
 
 def gather(con: duck.Connection, table: Table, units: str) -> str:
-    """A query of these units' rows, once every table is routed. Sights the rest of them."""
+    """A query of these units' rows, once every table is routed. Indexes the old ones."""
     name = f"{SCHEMA}.{table.name}"
     # New rows are all touched. Touched old ones are picked out once, not by each model.
     touched = "true" if table.is_lookup else f"unit_id in (from {units})"
     con.execute(
         f"create table {name}_old as from {name}_rows where is_new is not true and {touched}"
     )
-    _sight(con, table, f"from {name}_old where not is_new")
+    _index(con, table, f"from {name}_old where not is_new")
     return f"from {name}_rows where is_new union all from {name}_old"
 
 
-def _sight(con: duck.Connection, table: Table, rows: str) -> None:
+def _index(con: duck.Connection, table: Table, rows: str) -> None:
     if not table.is_lookup:
         con.execute(f"""
-            insert into {SIGHTINGS}
+            insert into {UNIT_INDEX}
             select
                 unit_id, day, bool_or(is_new),
                 flatten(list({_awaits(table)}) filter (session_id is null))

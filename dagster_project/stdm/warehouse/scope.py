@@ -4,9 +4,11 @@ The warehouse remembers on which lake days each unit has rows. So the work reads
 those of the new rows, widened until it holds every row of every unit that they touch.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
+from itertools import groupby
 from math import inf
 from zoneinfo import ZoneInfo
 
@@ -16,10 +18,10 @@ from stdm.lake import freshness, schema
 from stdm.lake.manifest import UNDATED, Part
 from stdm.lake.store import Lake
 from stdm.warehouse import routing
-from stdm.warehouse.passes import Pass
-from stdm.warehouse.routing import SIGHTINGS
-from stdm.warehouse.sources import DATABASE, text_free_columns
+from stdm.warehouse.routing import DATABASE, UNIT_INDEX
 
+ROWS_PER_MB = 4000
+"""What a pass can join without spilling much, for each MB that DuckDB may use."""
 UNIT_DAYS = "_stdm.unit_days"
 UNITS = f"{DATABASE}.run.units"
 _COVERED_DAYS = "_stdm.covered_days"
@@ -27,8 +29,43 @@ _AWAITED = "_stdm.awaited"
 """For each unit that is not a session, the ids whose arrival could make it part of one."""
 _AWAITS = f"""(
     select unit_id, unnest(awaits, recursive := true)
-    from {SIGHTINGS} semi join {UNITS} using (unit_id)
+    from {UNIT_INDEX} semi join {UNITS} using (unit_id)
 )"""
+
+
+@dataclass(frozen=True)
+class Pass:
+    built: list[Part]
+    new: list[Part]
+    is_last: bool
+    published_batch: int
+    """The last batch that was built before this build's first pass."""
+
+
+def passes(lake: Lake, built_batch: int) -> Iterator[Pass]:
+    """Split a large build by whole days, to bound its memory. There is always at least one pass.
+
+    Each is built as if its days had just been delivered, so the split changes only the cost.
+    """
+    parts = [part for table in TABLES.values() for part in lake.parts(table)]
+    built = [part for part in parts if part.batch <= built_batch]
+    waiting = sorted((part for part in parts if part.batch > built_batch), key=_pass_order)
+    max_rows = ROWS_PER_MB * lake.home.settings.memory_mb
+    new: list[Part] = []
+    for _, group in groupby(waiting, key=_pass_order):
+        day = list(group)
+        rows = sum(part.rows for part in new)
+        # The few rows that spill over a midnight are not worth a pass of their own.
+        if rows + sum(part.rows for part in day) > max_rows and rows > max_rows / 4:
+            yield Pass(built, new, is_last=False, published_batch=built_batch)
+            built, new = built + new, []
+        new += day
+    yield Pass(built, new, is_last=True, published_batch=built_batch)
+
+
+def _pass_order(part: Part) -> str:
+    """Lookup tables and undated rows go in the first pass, because any day can refer to them."""
+    return "" if part.day == UNDATED or TABLES[part.table].is_lookup else part.day
 
 
 @dataclass
@@ -71,14 +108,14 @@ class Scope:
 
     def sessions(self) -> str:
         """A query of the sessions among the units."""
-        return f"select unit_id from {SIGHTINGS} where awaits is null intersect from {UNITS}"
+        return f"select unit_id from {UNIT_INDEX} where awaits is null intersect from {UNITS}"
 
     def _built(self, table: Table) -> list[Part]:
         return [part for part in self.current.built if part.table == table.name]
 
     @cached_property
     def _new(self) -> dict[str, list[Part]]:
-        """The files not built yet, and those whose rows a new lookup row gives a new meaning."""
+        """The files not built yet, and the built ones that refer to a new lookup row."""
         new: dict[str, list[Part]] = {}
         for table in TABLES.values():
             new[table.name] = [part for part in self.current.new if part.table == table.name]
@@ -93,6 +130,7 @@ class Scope:
         return f"select {_cell(table, column)} from {self.lake.scan(table, parts)}"
 
     def _touch_awaiting(self) -> None:
+        """Recompute the units whose missing parent has now arrived."""
         links = [link for table in TABLES.values() for link in table.parents]
         for name in duck.values(self.con, f"select distinct tbl from {_AWAITED}"):
             table = TABLES[name]
@@ -102,7 +140,7 @@ class Scope:
                 self.touch(f"select unit_id from {_AWAITED} where tbl = '{name}' and id in ({ids})")
 
     def _touch_newly_covered(self) -> None:
-        """A day's first messages or steps tell that its sessions without any really have none."""
+        """Once a day has messages or steps, its sessions without any go from unknown to zero."""
         rows = [
             {"source_table": table, "covered_day": day}
             for table in freshness.UNKNOWN_WITHOUT
@@ -125,9 +163,9 @@ class Scope:
             others = set(self._built(table)).difference(new)
             old = [part for part in others if table.is_lookup or part.day in window]
             routing.route(self.con, self.lake, table, old, new)
-        self.touch(f"select unit_id from {SIGHTINGS} where is_new")
+        self.touch(f"select unit_id from {UNIT_INDEX} where is_new")
         for table in TABLES.values():
-            names = dict.fromkeys([*text_free_columns(table), "session_id", "unit_id"])
+            names = dict.fromkeys([*routing.text_free_columns(table), "session_id", "unit_id"])
             self.con.execute(f"""
                 create or replace view {DATABASE}.lake.{table.name} as
                 select {", ".join(map(duck.identifier, names))}
@@ -166,12 +204,12 @@ class Scope:
         return days
 
     def _record(self, as_of: datetime) -> None:
-        """Remember where the units lie, and give dbt the dates and the clock."""
+        """Store each unit's days, and give dbt the dates and the clock."""
         days = self._days_of_units()
         self.con.execute(f"""
             delete from {UNIT_DAYS} where unit_id in (from {UNITS});
             insert into {UNIT_DAYS}
-            select distinct unit_id, day from {SIGHTINGS} semi join {UNITS} using (unit_id)
+            select distinct unit_id, day from {UNIT_INDEX} semi join {UNITS} using (unit_id)
             order by day;
             delete from {_AWAITED} where unit_id in (from {UNITS});
             insert into {_AWAITED}

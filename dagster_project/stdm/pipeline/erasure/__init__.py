@@ -3,6 +3,7 @@
 Each step can be repeated, so asking again finishes an erasure that was cut off.
 """
 
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -101,6 +102,7 @@ class Erasure:
         is_new = self.by is By.MATCH or selection.holding
         after = (published.forgotten_revision if published else 0) if is_new else None
         forgetting.remember(selection, after_revision=after)
+        shutil.rmtree(self.home.sandbox, ignore_errors=True)
         forgetting.erase(selection)
         ledger = Ledger.load(self.home)
         self.changed_incidents = erasing.erase(ledger, self.phrase, Forgotten.load(self.home))

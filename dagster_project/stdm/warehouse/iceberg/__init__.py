@@ -15,7 +15,7 @@ from stdm.warehouse.iceberg import preflight, tables
 from stdm.warehouse.iceberg.catalog import Catalog, explained
 from stdm.warehouse.position import Gap, Position
 from stdm.warehouse.reader import Build
-from stdm.warehouse.sources import DATABASE, describe
+from stdm.warehouse.routing import DATABASE, SOURCES
 
 if TYPE_CHECKING:
     from dbt.contracts.graph.nodes import ManifestNode
@@ -47,9 +47,9 @@ class Trino(Engine):
     @explained()
     def hand_over(self, con: duck.Connection) -> None:
         self._catalog.clear(self._catalog.work)
-        for source in describe():
-            for name in (table["name"] for table in source["tables"]):
-                rows = con.sql(f"from {DATABASE}.{source['name']}.{name}")
+        for schema, names in SOURCES.items():
+            for name in names:
+                rows = con.sql(f"from {DATABASE}.{schema}.{name}")
                 tables.upload(self._catalog, (self._catalog.work, name), rows)
         clock = self._catalog.iceberg.load_table((self._catalog.work, "clock"))
         preflight.require_seen(self.lake.home.settings.warehouse, clock)
