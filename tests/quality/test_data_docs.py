@@ -10,7 +10,7 @@ from stdm.quality import data_docs, expectations
 from stdm.quality.rules import ORG_RULES, RULES, Measure
 from tests.dealing import END
 from tests.rows import turn
-from tests.support import ROOT, deliver, export, stdm
+from tests.support import ROOT, deliver, export, files_holding, stdm
 
 BACKWARDS = {"started_at": END - timedelta(hours=1), "ended_at": END - timedelta(hours=2)}
 
@@ -97,6 +97,15 @@ def test_a_files_name_stays_text_and_a_page_loads_nothing(home, tmp_path):
     deliver(home, file.rename(file.with_name("R&D $icon {{d}} 'a'.csv")))
     assert "R&amp;D $icon {{d}} &#39;a&#39;.csv: " in page(home, 1)
     assert not re.search(r"<(script|link|img)|https?://", page(home, 1) + page(home, "index"))
+
+
+def test_a_page_that_forget_deleted_does_not_come_back(home, tmp_path):
+    deliver(home, export(tmp_path / "Lovelace", {"interactions": turns(backwards=2)}))
+    assert "Lovelace" in page(home, 1)
+    stdm(home, "forget", "--match", "Lovelace", "--yes")
+    deliver(home)
+    assert files_holding(home.data_docs, "Lovelace") == []
+    assert "delivery-1.html" not in page(home, "index")
 
 
 def test_only_the_newest_and_the_held_deliveries_have_a_page(held, give, monkeypatch):

@@ -5,6 +5,7 @@ from functools import cache
 
 import pytest
 
+from stdm.catalog import TABLES
 from stdm.common.errors import DataRefusedError, UsageError
 from stdm.lake import freshness, impossible_times
 from stdm.lake.manifest import Verdict
@@ -119,7 +120,7 @@ def test_files_are_held_to_the_org_that_the_home_pulls_from(home, give):
 
 
 def test_a_held_pull_of_another_org_does_not_lock_out_the_homes_own(home, give):
-    give(**rows_by_table(talks()))
+    give(sessions=rows_by_table(talks())["sessions"])
     with PullState.changing(home) as state:
         state.org_id, state.data_space = SANDBOX, "default"
     with pytest.raises(UsageError):
@@ -133,6 +134,7 @@ def test_a_held_pull_of_another_org_does_not_lock_out_the_homes_own(home, give):
 )
 def test_one_file_on_a_local_clock_is_held_until_its_zone_is_set(home, give, table, zone, words):
     local = rows_by_table(oddities.on_local_clock(talks(), zone, [table]))
+    local = {name: rows for name, rows in local.items() if TABLES[name].is_core}
     with pytest.raises(DataRefusedError, match=f"{words} the same turn in AiAgentInteraction,"):
         give(**local)
 

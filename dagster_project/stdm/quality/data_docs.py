@@ -31,13 +31,15 @@ _HEADINGS = {
 
 
 def save_results(home: Home, delivery: Delivery, results: Sequence[Any]) -> None:
-    """Keep the rendered results for `render`. They name rules and tables, never a file."""
+    """Start a page for `render` to fill. The results name rules and tables, never a file."""
     by_verdict: dict[str, list[Any]] = {"blocked": [], "warned": [], "passed": []}
     for result in results:
         failure = "blocked" if result.result["details"]["is_blocking"] else "warned"
         by_verdict["passed" if result.success else failure].append(result)
     tables = (f'<div class="{v}">{_table(some)}</div>' for v, some in by_verdict.items() if some)
-    _write(home.data_docs / "results" / f"delivery-{delivery.number}.html", "".join(tables))
+    name = f"delivery-{delivery.number}.html"
+    _write(home.data_docs / "results" / name, "".join(tables))
+    (home.data_docs / name).touch(0o600)
 
 
 def render(lake: Lake) -> None:
@@ -45,6 +47,8 @@ def render(lake: Lake) -> None:
     folder = lake.home.data_docs
     newest = islice(lake.deliveries(), KEPT_PAGES)
     pages = {f"delivery-{each.number}.html": each for each in (*newest, *lake.manifest.held)}
+    # A page that `stdm forget` deleted, for the name of a file in it, must not come back.
+    pages = {name: delivery for name, delivery in pages.items() if (folder / name).exists()}
     for name, delivery in pages.items():
         saved = folder / "results" / name
         results = saved.read_text(encoding="utf-8") if saved.exists() else ""
