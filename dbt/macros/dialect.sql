@@ -70,3 +70,9 @@
 {% macro drop_deleted_rows(relation) -%}
     {{ adapter.dispatch('drop_deleted_rows', 'stdm')(relation) }}
 {%- endmacro %}
+
+
+{# Whether the table's comments are known to equal the model's descriptions. #}
+{% macro has_current_comments(relation, model) %}
+    {{ return(adapter.dispatch('has_current_comments', 'stdm')(relation, model)) }}
+{% endmacro %}

@@ -28,8 +28,10 @@
     {% endif %}
 
     {{ run_hooks(post_hooks) }}
-    {# On every run, so that a corrected description needs no rebuild. #}
-    {% do persist_docs(relation, model) %}
+    {# Checked on every run, so that a corrected description needs no rebuild. #}
+    {% if not has_current_comments(relation, model) %}
+        {% do persist_docs(relation, model) %}
+    {% endif %}
     {% do adapter.commit() %}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}

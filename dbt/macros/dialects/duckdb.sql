@@ -41,3 +41,15 @@
 {% macro duckdb__layout(date_column) %}{% endmacro %}
 
 {% macro duckdb__drop_deleted_rows(relation) %}{% endmacro %}
+
+{% macro duckdb__has_current_comments(relation, model) %}
+    {% set is_it = "database_name = '%s' and table_name = '%s'" | format(relation.database, relation.identifier) %}
+    {% set stored = run_query(
+        "select (select comment from duckdb_tables() where " ~ is_it ~ ")"
+        ~ " || string_agg(column_name || comment, '' order by column_index) from duckdb_columns() where " ~ is_it
+    ).rows[0][0] %}
+    {% set declared -%}
+        {{ model.description }}{% for name, column in model.columns.items() %}{{ name ~ column.description }}{% endfor %}
+    {%- endset %}
+    {{ return(stored == declared) }}
+{% endmacro %}

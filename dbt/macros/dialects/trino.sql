@@ -68,3 +68,6 @@
 {% macro trino__drop_deleted_rows(relation) -%}
     {% do run_query('alter table ' ~ relation ~ " execute optimize(file_size_threshold => '1B')") %}
 {%- endmacro %}
+
+{# dbt writes only the table's own comment here, which costs no more than reading it. #}
+{% macro trino__has_current_comments(relation, model) %}{{ return(false) }}{% endmacro %}
