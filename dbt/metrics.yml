@@ -21,12 +21,13 @@
 #   column        its column there, if not its name
 #   salesforce    the name of Salesforce's metric, and `difference`, for docs/metrics.md
 
-# What a screen says in place of a number that the data cannot give.
+# What a screen says in place of a number that the data cannot give. `lacking` finds the rows of
+# fct_sessions that are without the data, so that a board can also say when only some are.
 needs:
-  steps: {reason: No steps have arrived, is_core: true}
-  messages: {reason: No messages have arrived, is_core: true}
-  audit: {reason: No audit data}
-  scores: {reason: No sessions are scored}
+  steps: {reason: No steps have arrived, is_core: true, lacking: error_count is null}
+  messages: {reason: No messages have arrived, is_core: true, lacking: is_engaged is null}
+  audit: {reason: No audit data, lacking: llm_call_count is null}
+  scores: {reason: No sessions are scored, lacking: is_deflected is null}
   verdicts: {reason: Nothing is rated}
   feedback: {reason: No feedback}
 
@@ -613,6 +614,7 @@ facts:
   errors:
     table: fct_errors
     date: error_date
+    needs: steps
     aggregates: [error]
     metrics:
       error_count:
@@ -635,6 +637,7 @@ facts:
     table: fct_steps
     where: step_type = 'ACTION_STEP'
     date: step_date
+    needs: steps
     aggregates: [action]
     metrics:
       action_session_count:
@@ -695,6 +698,7 @@ facts:
   calls:
     table: fct_llm_calls
     date: call_date
+    needs: audit
     time: called_at
     aggregates: [model]
     metrics:
@@ -725,6 +729,7 @@ facts:
   findings:
     table: fct_findings
     date: finding_date
+    needs: steps
     time: found_at
     metrics:
       finding_count: {label: findings, description: Faults found in sessions., count: "true"}
@@ -737,3 +742,35 @@ facts:
     metrics:
       transition_count:
         {label: moves, description: Turns whose topic differs from the one before., count: "true"}
+
+  deliveries:
+    table: log_deliveries
+    date: cast(landed_at as date)
+    time: landed_at
+    has_traffic: false
+    metrics:
+      delivery_count:
+        {label: deliveries, description: Deliveries that landed., count_distinct: delivery}
+      held_delivery_count:
+        label: held deliveries
+        description: Deliveries that a check keeps out of the marts.
+        count_distinct: case when status = 'held' then delivery end
+      landed_row_count: {label: rows, description: Rows that landed., sum: row_count}
+      new_row_count:
+        label: new rows
+        description: Admitted rows that the lake did not have.
+        sum: case when status = 'admitted' then new_row_count end
+      held_row_count:
+        label: held rows
+        description: Rows of held deliveries.
+        sum: case when status = 'held' then row_count end
+      set_aside_row_count:
+        {label: rows set aside, description: Rows that could not be read., sum: set_aside_count}
+
+  checks:
+    table: log_checks
+    date: cast(landed_at as date)
+    time: landed_at
+    has_traffic: false
+    metrics:
+      check_count: {label: results, description: Results of checks on deliveries., count: "true"}

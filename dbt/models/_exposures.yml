@@ -8,9 +8,9 @@ exposures:
     name: stdm
   depends_on:
   - ref('dim_topics')
-  - ref('fct_findings')
   - ref('fct_sessions')
   - ref('fct_turns')
+  - ref('fct_waiting_rows')
 - name: latency_dashboard
   label: Latency
   type: dashboard
@@ -19,10 +19,10 @@ exposures:
     name: stdm
   depends_on:
   - ref('dim_topics')
-  - ref('fct_findings')
   - ref('fct_sessions')
   - ref('fct_steps')
   - ref('fct_turns')
+  - ref('fct_waiting_rows')
 - name: errors_dashboard
   label: Errors
   type: dashboard
@@ -32,10 +32,10 @@ exposures:
   depends_on:
   - ref('dim_topics')
   - ref('fct_errors')
-  - ref('fct_findings')
   - ref('fct_sessions')
   - ref('fct_steps')
   - ref('fct_turns')
+  - ref('fct_waiting_rows')
 - name: topics_dashboard
   label: Topics and conversations
   type: dashboard
@@ -48,6 +48,7 @@ exposures:
   - ref('fct_sessions')
   - ref('fct_topic_transitions')
   - ref('fct_turns')
+  - ref('fct_waiting_rows')
 - name: cost_dashboard
   label: Cost and trust
   type: dashboard
@@ -56,10 +57,10 @@ exposures:
     name: stdm
   depends_on:
   - ref('dim_topics')
-  - ref('fct_findings')
   - ref('fct_llm_calls')
   - ref('fct_sessions')
   - ref('fct_turns')
+  - ref('fct_waiting_rows')
 - name: pipeline_dashboard
   label: Pipeline health
   type: dashboard
@@ -67,5 +68,5 @@ exposures:
   owner:
     name: stdm
   depends_on:
-  - ref('fct_findings')
   - ref('fct_sessions')
+  - ref('fct_waiting_rows')

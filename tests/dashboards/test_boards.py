@@ -46,23 +46,6 @@ def test_every_board_of_traffic_has_every_filter(marts):
         assert set(dataset.filters.values()) <= set(marts.sql(dataset.sql()).columns)
 
 
-@pytest.mark.parametrize(
-    ("title", "expected"),
-    [
-        ("Sessions", "sum(session_count)"),
-        ("Engagement rate", "sum(engaged_session_count) / sum(session_count)"),
-        ("Escalation rate", "sum(escalated_session_count) / sum(engaged_session_count)"),
-        ("Deflection rate", "sum(deflected_session_count) / sum(engaged_session_count)"),
-        ("Error rate", "sum(error_turn_count) / sum(turn_count)"),
-        ("Tokens", "sum(total_tokens)"),
-    ],
-)
-def test_tile_agrees_with_the_aggregates(marts, title, expected):
-    [(value,)] = marts.sql(f"select {expected} from agg_agent_daily where not is_test").fetchall()
-
-    assert rows(marts, title, "traffic = 'Live'") == [(pytest.approx(value),)]
-
-
 def test_percentile_is_of_the_filtered_turns(copy):
     copy.execute("""
         create or replace table fct_turns as
@@ -83,8 +66,8 @@ def test_weeks_end_at_the_newest_session_however_old(copy):
 
     sessions, engagement, *_ = rows(copy, "The latest 7 days against the 7 before")
 
-    assert sessions == ("Sessions", 4, 2, 1)
-    assert engagement == ("Engagement rate, percent", 75, 100, -0.25)
+    assert sessions == ("Sessions", 4, 2, 1, "")
+    assert engagement == ("Engagement rate, percent", 75, 100, -0.25, "worse")
 
 
 def test_org_with_only_old_test_traffic_and_no_audit_data_is_told_so(copy):
@@ -96,10 +79,16 @@ def test_org_with_only_old_test_traffic_and_no_audit_data_is_told_so(copy):
 
     [(note,)] = rows(copy, "About this data")
 
-    for words in ("2020-03-20", "Nothing newer", "test traffic", "no audit data", "scored"):
+    for words in ("2020-03-20", "Nothing newer", "test traffic", "No audit data.", "scored."):
         assert words in note
-    assert [row[1:] for row in rows(copy, "Tokens by model")] == [("(no audit data)", 0)]
+    assert rows(copy, "Tokens by model") == []
     assert rows(copy, "Deflection rate") == [(None,)]
+
+
+def test_days_without_audit_data_are_counted(copy):
+    copy.execute("update fct_sessions set llm_call_count = null where session_date = '2026-10-06'")
+
+    assert "No audit data on 1 of 3 days." in rows(copy, "About this data")[0][0]
 
 
 def test_exposures_are_current():

@@ -3,22 +3,27 @@ from pathlib import Path
 
 import pytest
 
-from stdm.dashboards.report.period import Period, Window
+from stdm.dashboards.report.query import Period
 from tests.dashboards.report_support import MARKUP, changed, first_view, marked_up, tiles
 from tests.support import query, stdm
 
 TWO_MONTHS = """
-    delete from agg_agent_daily;
-    insert into agg_agent_daily
-        (metric_date, agent_name, is_test, session_count, turn_count, error_turn_count)
-    values
-        ('2026-08-31', 'A', false, 999, 999, 999),
+    create temp table days as from (values
+        (date '2026-08-31', 'A', false, 999, 999, 999),
         ('2026-09-01', 'A', false, 100, 100, 1),
         ('2026-09-30', 'A', false, 200, 300, 7),
         ('2026-10-01', 'A', false, 20, 10, 5),
         ('2026-10-05', 'A', false, 40, 90, 0),
         ('2026-10-05', 'A', true, 999, 999, 999),
         ('2026-10-05', 'B', false, 999, 999, 999)
+    ) as days (day, agent, is_test, sessions, turns, failed);
+    delete from agg_agent_daily;
+    insert into agg_agent_daily (metric_date, agent_name, is_test)
+    select day, agent, is_test from days;
+    insert into fct_sessions (session_date, agent_name, is_test)
+    select day, agent, is_test from days, range(sessions);
+    insert into fct_turns (turn_date, agent_name, is_test, error_count)
+    select day, agent, is_test, (n < failed)::int from days, range(turns) as numbers (n)
 """
 
 
@@ -38,7 +43,7 @@ def test_month_is_set_against_the_month_before_by_summed_counts(sample_home, tmp
     shown = tiles(first_view(path))
     assert shown["error_rate"] == ("5.0%", "▲ 3.0 pts from 2.0%")
     # 60 in 5 days, against 300 in 30.
-    assert shown["sessions"] == ("60", "▲ 20.0% a day from 300 in 30 days")
+    assert shown["session_count"] == ("60", "▲ 20.0% a day from 300 in 30 days")
 
 
 def test_dated_page_has_no_session_id_for_forget_to_miss(sample_home, tmp_path):
@@ -73,10 +78,5 @@ def test_page_that_would_be_empty_is_refused_with_the_reason(sample_home, option
     assert message in result.err
 
 
-def test_january_is_compared_with_december():
-    window = Window.monthly(date(2027, 1, 1), Period(date(2020, 1, 1), date(2030, 1, 1)))
-
-    assert (str(window.current), str(window.before)) == (
-        "1 Jan to 31 Jan 2027",
-        "1 Dec to 31 Dec 2026",
-    )
+def test_december_ends_with_its_year():
+    assert str(Period.month_of(date(2026, 12, 9))) == "1 Dec to 31 Dec 2026"

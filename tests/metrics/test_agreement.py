@@ -8,8 +8,13 @@ import pytest
 from stdm.alerts.detection.queries import Queries, Scope
 from stdm.alerts.detection.rules import DAY_BARS, watched_metric
 from stdm.common import duck
+from stdm.dashboards import report
+from stdm.dashboards.boards import CHARTS, Kind, Unit
+from stdm.dashboards.boards.definitions import ABOUT
+from stdm.dashboards.report.draw import written
 from stdm.metrics import METRICS, Filter, headline, measure, select
 from stdm.warehouse import reader
+from tests.dashboards.report_support import first_view, tiles
 from tests.support import stdm
 
 FIRST, LAST = date(2026, 10, 5), date(2026, 10, 7)
@@ -30,6 +35,11 @@ UNKNOWN = {
     "without messages": {"engagement_rate", "escalation_rate", "ttfr_p95_ms", "response_rate"},
     "unscored": {"deflection_rate", "salesforce_deflection_rate", "quality_score"},
 }
+REASONS = {
+    "without steps": "No steps have arrived",
+    "without messages": "No messages have arrived",
+    "unscored": "No sessions are scored",
+}
 
 
 @pytest.fixture
@@ -45,7 +55,9 @@ def close_to(value, metric):
     )
 
 
-def test_the_declared_formulas_give_the_generators_truth(delivered, con):
+def truth(delivered):
+    """Metrics of live traffic, worked out from what the generator meant."""
+
     def sessions(*needed):
         found = delivered.conversations
         return [each.truth for each, missing in found if not missing.intersection(needed)]
@@ -66,6 +78,11 @@ def test_the_declared_formulas_give_the_generators_truth(delivered, con):
         expected["engagement_rate"] = statistics.mean(
             each.session.is_engaged for each in sessions()
         )
+    return expected
+
+
+def test_the_declared_formulas_give_the_generators_truth(delivered, con):
+    expected = truth(delivered)
 
     found = measure(con, [METRICS[name] for name in expected], Filter())
 
@@ -141,3 +158,61 @@ def test_the_alerts_watch_the_declared_metric(con, rule):
     assert {k: watched[k] for k in expected} == {
         k: close_to(v, metric) for k, v in expected.items()
     }
+
+
+def in_unit(value, field):
+    return value if value is None else value / (1000 if field.unit is Unit.SECONDS else 1)
+
+
+@pytest.mark.parametrize("agent", [None, "Service_Agent"])
+def test_each_chart_has_the_declared_values_in_its_sql_and_in_the_report(delivered, con, agent):
+    where = Filter(agent, period=(FIRST, LAST))
+    [view] = [each for each in report.recent(delivered.home).views if each.where == where]
+    for chart in CHARTS:
+        if not (chart.dataset.fact and chart.dataset.fact.has_traffic and chart.measures):
+            continue
+        rows = duck.records(con, chart.select(where.sql(chart.dataset.fact)))
+        assert len(view.rows[chart.title]) == min(len(rows), 8 if chart.limit else len(rows))
+        for shown, row in zip(view.rows[chart.title], rows, strict=False):
+            assert {label: shown[label] for label in row} == pytest.approx(row), chart.title
+        for field in (each for each in chart.measures if each.metric):
+            metric = METRICS[field.metric.name]
+            by = {each.label: each.sql for each in chart.dimensions}
+            source = metric.fact.table if chart.title == "Agents" else f"({chart.dataset.sql()})"
+            query = select([metric], where, by, chart.where or "true")
+            query = query.replace(f"from {metric.fact.table}", f"from {source}")
+            expected = {row[:-1]: in_unit(row[-1], field) for row in con.execute(query).fetchall()}
+            for row in rows:
+                value = expected.get(tuple(row[label] for label in by))
+                assert row[field.label] == pytest.approx(value), (chart.title, field.label)
+
+
+def test_tiles_and_weeks_show_the_generators_truth_or_say_why_not(delivered, con):
+    expected = truth(delivered) | dict.fromkeys(UNKNOWN.get(delivered.state, ()))
+    on_page = tiles(first_view(delivered.home.report))
+    weeks = {
+        row["Measure"].split(",")[0]: row["Latest"]
+        for chart in CHARTS
+        if chart.is_bi_only and chart.measures
+        for row in duck.records(con, chart.select("traffic = 'Live'"))
+    }
+    for chart in (each for each in CHARTS if each.kind is Kind.NUMBER):
+        [field] = chart.measures
+        if (name := field.metric.name) in expected:
+            value = in_unit(expected[name], field)
+            assert duck.scalar(con, chart.select("traffic = 'Live'")) == pytest.approx(value)
+            scale = 100 if field.unit is Unit.RATE else 1
+            assert weeks[chart.title] == pytest.approx(value and scale * value)
+            assert on_page[name][0] == written(value, field.unit)
+            assert value is not None or REASONS[delivered.state] in on_page[name][1]
+
+
+def test_the_boards_name_what_is_lacking_and_never_say_that_nothing_failed(delivered, con):
+    about, page = duck.scalar(con, ABOUT.select()), first_view(delivered.home.report)
+    core = ["without steps", "without messages"]
+
+    for state in core:
+        is_lacking = delivered.state in (state, "partly arrived")
+        assert (REASONS[state] in about, REASONS[state] in page) == (is_lacking, is_lacking)
+    assert "No step has failed" not in about
+    assert "No step failed" not in page

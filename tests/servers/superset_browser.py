@@ -18,7 +18,7 @@ HEADLINE = """
         format('{:,}', count(*)) as "Sessions",
         format('{:.1f}%', 100 * avg(is_engaged::int)) as "Engagement rate",
         format('{:.1f}%', 100 * countif(is_escalated) / countif(is_engaged)) as "Escalation rate",
-        format('{:.1f}%', 100 * countif(is_deflected) / countif(is_engaged)) as "Deflection rate",
+        format('{:.1f}%', 100 * avg(is_deflected::int) filter (is_engaged)) as "Deflection rate",
         (select format('{:.1f}%', 100 * avg(sign(error_count))) from fct_turns where {where})
             as "Error rate",
         (select format('{:.2f}', quantile_cont(ttfr_ms, 0.95) / 1000) from fct_turns where {where})
@@ -94,7 +94,7 @@ def signed_in(home):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         # Superset draws only the charts that are in view.
-        page = browser.new_page(viewport={"width": 1600, "height": 1900})
+        page = browser.new_page(viewport={"width": 1600, "height": 2600})
         page.set_default_timeout(90_000)
         served = Superset(home, page)
         try:

@@ -99,7 +99,7 @@ def test_each_question_runs_with_and_without_filters(ask, choice, chart):
         ("Sessions", "session", "count(*)"),
         ("Engagement rate", "session", "avg(is_engaged::int)"),
         ("Escalation rate", "session", "sum(is_escalated::int) / sum(is_engaged::int)"),
-        ("Deflection rate", "session", "sum(is_deflected::int) / sum(is_engaged::int)"),
+        ("Deflection rate", "session", "avg(is_deflected::int) filter (is_engaged)"),
         ("Tokens", "session", "sum(total_tokens)"),
         ("Error rate", "turn", "avg((error_count > 0)::int)"),
         ("p95 TTFR", "turn", "quantile_cont(ttfr_ms, 0.95) / 1000"),

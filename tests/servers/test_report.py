@@ -13,7 +13,7 @@ from tests.dashboards.report_support import MARKUP, changed, marked_up
 from tests.support import shared, stdm
 
 PHONE = {"width": 360, "height": 740}
-UNDRAWN = """() => [...document.querySelectorAll("main .chart")]
+UNDRAWN = """() => [...document.querySelectorAll(".chart")]
     .filter((plot) => ![...plot.querySelectorAll(".point, .js-line")]
         .some((mark) => mark.getBoundingClientRect().width > 1))
     .map((plot) => plot.ariaLabel)"""
@@ -52,7 +52,9 @@ def test_every_choice_of_the_filters_draws_its_charts_and_agrees_with_sql(page, 
     for row in stdm(sample_home, "sql", counts, "--format", "json").json():
         page.select_option("#traffic", row["traffic"])
         page.select_option("#agent", label=row["agent_name"] or "All agents")
-        expect(page.locator("[data-metric=sessions] .value")).to_have_text(str(row["sessions"]))
+        expect(page.locator("[data-metric=session_count] .value")).to_have_text(
+            str(row["sessions"])
+        )
         assert page.locator(".chart").count() >= 4
         assert page.evaluate(UNDRAWN) == []
 
@@ -61,11 +63,11 @@ def test_names_with_markup_are_text_in_filters_legends_and_tooltips(page, sample
     page.goto(report.refresh(changed(sample_home, tmp_path, *marked_up(sample_home))).as_uri())
 
     page.select_option("#agent", label=MARKUP)
-    topics = page.get_by_role("img", name="Topics over time")
+    topics = page.get_by_role("img", name="User turns by topic")
     topics.hover(position={"x": 140, "y": 120})
 
     expect(topics.locator(".hoverlayer")).to_contain_text(MARKUP[:31])
-    expect(page.locator("#topics .key")).to_have_text(MARKUP)
+    expect(page.locator("#topics .key")).to_contain_text(MARKUP)
     expect(page.locator("#incidents")).to_contain_text(f"{MARKUP}: {MARKUP}")
     expect(page.locator("#errors .annotation-text")).to_have_text("1")
     assert page.locator("a[*|href='#x']").count() == 0

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from stdm import sample
 from stdm.dashboards.boards import BOARDS, CHARTS
-from stdm.dashboards.superset.identity import uuid_of
+from stdm.dashboards.superset.charts import uuid_of
 from stdm.home import Home
 from stdm.lake.store import Lake
 from stdm.publishing import postgres

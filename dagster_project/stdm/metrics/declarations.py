@@ -20,7 +20,8 @@ def read(text: bytes) -> tuple[dict[str, Fact], dict[str, Metric], dict[str, Ban
     metrics: dict[str, Metric] = {}
     for fact_name, section in declared["facts"].items():
         entries, aggregates = section.pop("metrics"), section.pop("aggregates", ())
-        facts[fact_name] = msgspec.convert(section | {"name": fact_name}, Fact)
+        need = needs[section["needs"]] if "needs" in section else None
+        facts[fact_name] = msgspec.convert(section | {"name": fact_name, "needs": need}, Fact)
         defaults = {"fact": facts[fact_name], "aggregates": aggregates}
         for name, entry in entries.items():
             try:
@@ -48,3 +49,4 @@ def _metric(name: str, entry: Entry, siblings: dict[str, Entry], needs: dict[str
 
 
 FACTS, METRICS, BANDS = read(PATH.read_bytes())
+NEEDS = tuple(dict.fromkeys(metric.needs for metric in METRICS.values() if metric.needs))

@@ -13,16 +13,22 @@ class Need(Struct, frozen=True, forbid_unknown_fields=True):
     reason: str
     is_core: bool = False
     """Every org has it, so over no rows at all a count that needs it is 0."""
+    lacking: str | None = None
+    """A condition on `fct_sessions`, for the sessions that are without it."""
 
 
 class Fact(Struct, frozen=True, forbid_unknown_fields=True):
-    """The rows that some metrics are of. Each has an agent, version, channel and `is_test`."""
+    """The rows that some metrics are of."""
 
     name: str
     table: str
     date: str
     time: str = "started_at"
     where: str = "true"
+    needs: Need | None = None
+    """The data without which it has no rows."""
+    has_traffic: bool = True
+    """Whether each row has an agent, version, channel and `is_test`. The logs' rows do not."""
 
 
 class Band(Struct, frozen=True, forbid_unknown_fields=True):

@@ -27,12 +27,13 @@ class Filter:
         """A condition on the fact's table."""
         named = {"agent_name": self.agent, "agent_version": self.version, "channel": self.channel}
         tests = [f"{column} = {duck.literal(name)}" for column, name in named.items() if name]
-        if self.period:
-            first, last = self.period
-            tests.append(f"{fact.date} between date '{first}' and date '{last}'")
         if self.is_test is not None:
             tests.append("is_test" if self.is_test else "not is_test")
-        return " and ".join([fact.where, *tests])
+        dates = []
+        if self.period:
+            first, last = self.period
+            dates.append(f"{fact.date} between date '{first}' and date '{last}'")
+        return " and ".join([fact.where, *dates, *(tests if fact.has_traffic else ())])
 
 
 def select(

@@ -1,6 +1,6 @@
-"""The six dashboards, defined once for every BI tool."""
+"""The six dashboards, defined once for the report, Superset and Metabase."""
 
-from stdm.dashboards.boards import cost, errors, latency, overview, pipeline, topics
+from stdm.dashboards.boards.definitions import BOARDS, COLOURS
 from stdm.dashboards.boards.model import (
     GRID_WIDTH,
     Board,
@@ -15,6 +15,7 @@ from stdm.dashboards.boards.model import (
 __all__ = [
     "BOARDS",
     "CHARTS",
+    "COLOURS",
     "DATASETS",
     "GRID_WIDTH",
     "Board",
@@ -26,7 +27,6 @@ __all__ = [
     "Unit",
 ]
 
-BOARDS = (overview.BOARD, latency.BOARD, errors.BOARD, topics.BOARD, cost.BOARD, pipeline.BOARD)
 # A chart can be on several boards, and is listed here once.
 CHARTS = tuple({chart.title: chart for board in BOARDS for chart in board.charts}.values())
-DATASETS = tuple({chart.dataset.name: chart.dataset for chart in CHARTS}.values())
+DATASETS = tuple(dict.fromkeys(chart.dataset for chart in CHARTS))

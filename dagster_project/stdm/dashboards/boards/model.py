@@ -1,14 +1,17 @@
 """What a dashboard is made of, in no tool's terms. Its SQL suits DuckDB, PostgreSQL and Trino."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, replace
 from enum import Enum, StrEnum, auto
-from pathlib import Path
+
+from stdm.common.duck import identifier
+from stdm.metrics import METRICS, Fact, Metric, Need
 
 GRID_WIDTH = 12
 
 _TABLE = re.compile(r"\{(\w+)\}")
+_PERCENTILE = re.compile(r"percentile_cont\(([\d.]+)\) within group \(order by ([^()]+)\)")
 
 
 class Filter(StrEnum):
@@ -24,6 +27,7 @@ class Filter(StrEnum):
 
 class Unit(Enum):
     TEXT = auto()
+    ID = auto()
     DATE = auto()
     TIME = auto()
     COUNT = auto()
@@ -49,26 +53,7 @@ class Kind(Enum):
     """With no measure, it lists rows as they are."""
 
 
-@dataclass(frozen=True)
-class Dataset:
-    """A query in `sql/<name>.sql`, which writes each mart as `{fct_turns}`."""
-
-    name: str
-    filters: Mapping[Filter, str]
-    """The column that each filter applies to. A filter that is not here leaves it alone."""
-
-    @property
-    def tables(self) -> list[str]:
-        return sorted(set(_TABLE.findall(self._template)))
-
-    def sql(self, schema: str | None = None) -> str:
-        prefix = f"{quoted(schema)}." if schema else ""
-        return _TABLE.sub(lambda table: prefix + table[1], self._template)
-
-    @property
-    def _template(self) -> str:
-        text = (Path(__file__).with_name("sql") / f"{self.name}.sql").read_text(encoding="utf-8")
-        return re.sub(r"(?m)^ *--.*\n", "", text).strip()
+_UNITS = {"share": Unit.RATE, "ms": Unit.SECONDS, "usd": Unit.USD, "number": Unit.NUMBER}
 
 
 @dataclass(frozen=True)
@@ -78,6 +63,42 @@ class Field:
     label: str
     sql: str
     unit: Unit = Unit.TEXT
+    metric: Metric | None = None
+    """Of a measure: the declared metric that it shows."""
+    column: str | None = None
+    """Of a dimension: the column of the fact that it stands for."""
+
+
+def measure(metric: Metric | str, label: str | None = None) -> Field:
+    """A metric of `dbt/metrics.yml`, with milliseconds as seconds."""
+    metric = METRICS[metric] if isinstance(metric, str) else metric
+    sql = f"{metric.sql()} / 1000.0" if metric.unit == "ms" else metric.sql()
+    title = metric.label if metric.percentile else metric.title
+    return Field(label or title, sql, _UNITS.get(metric.unit, Unit.COUNT), metric)
+
+
+def dimension(label: str, name: str, unit: Unit = Unit.TEXT, *, of: str | None = None) -> Field:
+    """`of` is the fact's column, where the dataset derives this one from it."""
+    return Field(label, name, unit, column=of or name)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    template: str
+    """A query that writes each mart as `{fct_turns}`."""
+    filters: Mapping[Filter, str]
+    """The column that each filter applies to. A filter that is not here leaves it alone."""
+    fact: Fact | None = None
+    """With one, a `stdm.metrics.Filter` applies to its rows."""
+
+    @property
+    def tables(self) -> list[str]:
+        return sorted(set(_TABLE.findall(self.template)))
+
+    def sql(self, schema: str | None = None) -> str:
+        prefix = f"{identifier(schema)}." if schema else ""
+        return _TABLE.sub(lambda table: prefix + table[1], self.template).strip()
 
 
 @dataclass(frozen=True)
@@ -88,35 +109,65 @@ class Chart:
     dataset: Dataset
     dimensions: tuple[Field, ...] = ()
     measures: tuple[Field, ...] = ()
+    description: str = ""
+    _: KW_ONLY
     where: str | None = None
     order: Field | None = None
     """Need not be shown. Without it, rows are in the order of their dimensions."""
     is_descending: bool = True
     limit: int | None = None
     width: int = GRID_WIDTH // 2
-    description: str = ""
     ceiling: float | None = None
     """The top of the value axis, for rates that would otherwise push it past 100%."""
+    if_empty: str = "Nothing in this period."
+    """True only if none of the data that it needs is lacking."""
+    is_summary: bool = False
+    """Also on the page for management, so it must show no session's id."""
+    is_bi_only: bool = False
+    """The report shows the same in another form, which the BI tools cannot draw."""
 
     @property
     def fields(self) -> tuple[Field, ...]:
         return self.dimensions + self.measures
+
+    @property
+    def needs(self) -> list[Need]:
+        sources = [self.dataset.fact, *(field.metric for field in self.measures)]
+        return list(dict.fromkeys(each.needs for each in sources if each and each.needs))
+
+    @property
+    def explanation(self) -> str | None:
+        """For a tool that cannot choose its words by the data."""
+        reasons = " or ".join(f'"{need.reason}"' for need in self.needs)
+        caveat = reasons and f"Where a value is missing, About this data may say {reasons}."
+        return f"{self.description} {caveat}".strip() or None
+
+    @property
+    def ordering(self) -> str:
+        direction = "desc" if self.is_descending else "asc"
+        first = [f"{self.order.sql} {direction} nulls last"] if self.order else []
+        return ", ".join(first + [field.sql for field in self.dimensions])
+
+    def with_percentiles(self, written: Callable[[str, str], str]) -> "Chart":
+        """With an engine's own SQL for each percentile, given its value and its fraction."""
+
+        def translated(field: Field) -> Field:
+            return replace(field, sql=_PERCENTILE.sub(lambda m: written(m[2], m[1]), field.sql))
+
+        measures = tuple(map(translated, self.measures))
+        return replace(self, measures=measures, order=self.order and translated(self.order))
 
     def select(self, condition: str = "true", schema: str | None = None) -> str:
         """One plain query, whose columns are named by their labels.
 
         The condition is on the dataset's columns, and applies before anything is aggregated.
         """
-        groups = ", ".join(field.sql for field in self.dimensions)
-        direction = "desc" if self.is_descending else "asc"
-        order = [f"{self.order.sql} {direction} nulls last"] if self.order else []
-        order += [groups] if groups else []
         clauses = {
-            "select": ", ".join(f"{field.sql} as {quoted(field.label)}" for field in self.fields),
+            "select": ", ".join(f"{each.sql} as {identifier(each.label)}" for each in self.fields),
             "from": f"(\n{self.dataset.sql(schema)}\n) as dataset",
             "where": f"({self.where}) and ({condition})" if self.where else condition,
-            "group by": self.measures and groups,
-            "order by": ", ".join(order),
+            "group by": self.measures and ", ".join(field.sql for field in self.dimensions),
+            "order by": self.ordering,
             "limit": self.limit,
         }
         return "\n".join(f"{keyword} {body}" for keyword, body in clauses.items() if body)
@@ -137,7 +188,3 @@ class Board:
     @property
     def filters(self) -> list[Filter]:
         return [each for each in Filter if any(each in c.dataset.filters for c in self.charts)]
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

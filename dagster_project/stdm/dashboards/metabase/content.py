@@ -37,7 +37,7 @@ def question(chart: Chart, schema: str, database_id: int, field_ids: Mapping[str
     return {
         "name": chart.title,
         "type": "question",
-        "description": chart.description or None,
+        "description": chart.explanation,
         "display": _DISPLAYS[chart.kind],
         "dataset_query": {"type": "native", "database": database_id, "native": native},
         "visualization_settings": _looks(chart),

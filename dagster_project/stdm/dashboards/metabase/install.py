@@ -9,8 +9,7 @@ from stdm.common.errors import StdmError
 from stdm.dashboards.boards import BOARDS, CHARTS, Filter
 from stdm.dashboards.metabase import connection, content
 from stdm.dashboards.metabase.api import Api, Json
-from stdm.dashboards.metabase.snapshots import Model
-from stdm.dashboards.metabase.sync import Sync
+from stdm.dashboards.metabase.sync import Model, Sync
 from stdm.home import Home
 from stdm.warehouse import reader
 

@@ -5,15 +5,35 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from enum import StrEnum
 from pathlib import Path
 
 import msgspec
 
 from stdm.common import stored
 from stdm.dashboards.metabase.api import Api, Json, NotFoundError
-from stdm.dashboards.metabase.snapshots import Model, identity, snapshot
 
 _ONLY_IN_UPDATES = ("dashcards", "tabs", "width")
+
+
+class Model(StrEnum):
+    """The value is Metabase's word, and the name is its users'."""
+
+    CONNECTION = "database"
+    COLLECTION = "collection"
+    QUESTION = "card"
+    DASHBOARD = "dashboard"
+
+
+_EDITABLE = (
+    *("name", "description", "archived", "collection_id", "engine"),
+    *("display", "dataset_query", "visualization_settings", "width"),
+)
+_OF_DETAILS = ("host", "port", "dbname", "user", "ssl", "ssl-mode", "schema-filters-patterns")
+_OF_DASHCARD = (
+    *("card_id", "row", "col", "size_x", "size_y", "dashboard_tab_id"),
+    *("parameter_mappings", "visualization_settings"),
+)
 
 
 class _Written(msgspec.Struct):
@@ -78,11 +98,11 @@ class Sync:
         if written := self._written[model].get(name):
             with suppress(NotFoundError):
                 found = self._get(model, written.id)
-                return found if identity(model, found) == written.identity else None
+                return found if _identity(model, found) == written.identity else None
         return None
 
     def _is_edited(self, model: Model, name: str, found: Json) -> bool:
-        return _digest(snapshot(model, found)) != self._written[model][name].seen
+        return _digest(_snapshot(model, found)) != self._written[model][name].seen
 
     def _get(self, model: Model, object_id: int) -> Json:
         # The form that we write, which unlike the newer one has no random ids in it.
@@ -92,8 +112,8 @@ class Sync:
 
     def _remember(self, model: Model, name: str, object_id: int, sent: str) -> Json:
         found = self._get(model, object_id)
-        seen = _digest(snapshot(model, found))
-        self._written[model][name] = _Written(object_id, identity(model, found), sent, seen)
+        seen = _digest(_snapshot(model, found))
+        self._written[model][name] = _Written(object_id, _identity(model, found), sent, seen)
         stored.save(self._path, self._state)
         return found
 
@@ -102,3 +122,26 @@ def _digest(content: Json, key: str = "") -> str:
     return hmac.new(
         key.encode(), json.dumps(content, sort_keys=True).encode(), "sha256"
     ).hexdigest()
+
+
+def _snapshot(model: Model, found: Json) -> Json:
+    """The part of an object that a user can edit, without what Metabase itself changes."""
+    editable = _pick(found, _EDITABLE)
+    if model is Model.CONNECTION:
+        editable["details"] = _pick(found.get("details") or {}, _OF_DETAILS)
+    if model is Model.DASHBOARD:
+        editable["parameters"] = found["parameters"]
+        editable["dashcards"] = [
+            _pick(each, _OF_DASHCARD) | {"series": [card["id"] for card in each.get("series", ())]}
+            for each in sorted(found["dashcards"], key=lambda each: each["id"])
+        ]
+    return editable
+
+
+def _identity(model: Model, found: Json) -> str:
+    """Tells an object from one with the same id in a Metabase that was installed afresh."""
+    return str(found.get("created_at" if model is Model.CONNECTION else "entity_id"))
+
+
+def _pick(found: Json, keys: tuple[str, ...]) -> Json:
+    return {key: found.get(key) for key in keys}

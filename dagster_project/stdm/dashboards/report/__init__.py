@@ -1,27 +1,34 @@
-"""The report: one HTML file that needs no server and no network."""
+"""The report: the boards as one HTML file that needs no server and no network."""
 
 import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date, datetime
+from dataclasses import replace
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
-from stdm.common import atomic
+from stdm.common import atomic, duck
 from stdm.common.errors import UsageError
-from stdm.dashboards.report import sections
-from stdm.dashboards.report.page import Page, render
-from stdm.dashboards.report.period import Window
-from stdm.dashboards.report.reading import Reader
+from stdm.dashboards.boards.definitions import ABOUT, BOARDS, PIPELINE
+from stdm.dashboards.report import draw
+from stdm.dashboards.report.query import Period, View, read
 from stdm.home import Home
+from stdm.metrics import METRICS, Fact, Filter, measure
 from stdm.warehouse import reader
 
-_PANELS = [panel for section in sections.TRAFFIC for panel in section.panels]
+# With the rows of a table, these two bound the file's size.
+RECENT_DAYS = 14
+MOST_AGENTS = 10
+
+_OF_TRAFFIC = [board for board in BOARDS if board is not PIPELINE]
+_ACTIVITY = [METRICS["session_count"], METRICS["turn_count"]]
+_DAYS = Fact("days", "agg_agent_daily", "metric_date", where="is_test is not null")
 
 
 def refresh(home: Home) -> Path:
     """Replace `report.html` with the newest days."""
-    atomic.write(home.report, render(recent(home)))
+    atomic.write(home.report, draw.page(recent(home)))
     return home.report
 
 
@@ -29,41 +36,46 @@ def write_month(home: Home, month: date | None, agent: str | None) -> Path:
     page = monthly(home, month, agent)
     name = f"{page.month:%Y-%m}" + (f"-{_file_name(agent)}" if agent else "")
     home.monthly_reports.mkdir(exist_ok=True)
-    atomic.write(path := home.monthly_reports / f"{name}.html", render(page))
+    atomic.write(path := home.monthly_reports / f"{name}.html", draw.page(page))
     return path
 
 
-def recent(home: Home) -> Page:
+def recent(home: Home) -> draw.Page:
     """Live and test traffic each end at their own newest day."""
-    queries = {"incidents", *(panel.query for panel in _PANELS)}
-    with _open(home, None) as (marts, as_of):
-        views = [
-            view
-            for is_test, history in marts.histories().items()
-            for view in marts.views(
-                Window.recent(history), queries, is_test=is_test, is_dated=False
-            )
-        ]
-        health = ["left_out", *(panel.query for panel in sections.HEALTH.panels)]
-        return Page(as_of, home.settings.time_zone, views, {q: marts.rows(q) for q in health})
+    zone = home.settings.time_zone
+    with _open(home) as (con, as_of):
+        views = []
+        for is_test, history in _histories(con, as_of, None).items():
+            days = Period.ending(history.last, RECENT_DAYS)
+            before = Period.ending(days.first - timedelta(1), RECENT_DAYS).within(history)
+            whole = View(Filter(period=days.within(history), is_test=is_test), before)
+            agents = _busiest_agents(con, replace(whole.where, period=whole.both))
+            views += [whole, *(View(replace(whole.where, agent=each), before) for each in agents)]
+        if views:
+            read(con, _OF_TRAFFIC, views, zone)
+        if pipeline := _recent_deliveries(con):
+            read(con, [PIPELINE], [pipeline], zone)
+        return draw.Page(as_of, zone, views, duck.scalar(con, ABOUT.select()), pipeline)
 
 
-def monthly(home: Home, month: date | None, agent: str | None) -> Page:
+def monthly(home: Home, month: date | None, agent: str | None) -> draw.Page:
     """Live traffic, or test traffic if the month has no other. The month defaults to the newest."""
-    queries = {"incidents", *(panel.query for panel in _PANELS if not panel.is_detail)}
     whose = f" of the agent {agent!r}" if agent else ""
-    with _open(home, agent) as (marts, as_of):
-        if not (histories := marts.histories()):
+    with _open(home) as (con, as_of):
+        if not (histories := _histories(con, as_of, agent)):
             raise UsageError(
                 f"There are no dated sessions{whose}. "
                 '`stdm sql "from dim_agents"` lists the agents.'
             )
         month = month or next(iter(histories.values())).last
+        days = Period.month_of(month)
         for is_test, history in histories.items():
-            if (window := Window.monthly(month, history)).current:
-                views = marts.views(window, queries, is_test=is_test, is_dated=True)
-                if views[0].totals(is_current=True):
-                    return Page(as_of, home.settings.time_zone, views, {}, month)
+            where = Filter(agent, period=days.within(history), is_test=is_test)
+            if where.period and any(measure(con, _ACTIVITY, where).values()):
+                before = Period.month_of(days.first - timedelta(1)).within(history)
+                view = View(where, before, is_summary=True)
+                read(con, _OF_TRAFFIC, [view], home.settings.time_zone)
+                return draw.Page(as_of, home.settings.time_zone, [view], month=month)
     first, last = min(h.first for h in histories.values()), max(h.last for h in histories.values())
     raise UsageError(
         f"There are no sessions{whose} in {month:%Y-%m}. The data runs from {first} to {last}."
@@ -71,11 +83,46 @@ def monthly(home: Home, month: date | None, agent: str | None) -> Page:
 
 
 @contextmanager
-def _open(home: Home, agent: str | None) -> Iterator[tuple[Reader, datetime]]:
+def _open(home: Home) -> Iterator[tuple[duck.Connection, datetime]]:
     with reader.marts(home) as con:
         if (build := reader.published(home)) is None:
             raise UsageError(f"{home.warehouse} has no record of its build. Run `stdm rebuild`.")
-        yield Reader(con, build.as_of, home.settings.time_zone, agent), build.as_of
+        yield con, build.as_of
+
+
+def _histories(con: duck.Connection, as_of: datetime, agent: str | None) -> dict[bool, Period]:
+    """The dates that each kind of traffic spans, by `is_test`, live first."""
+    # A row dated in the future must not carry the period off. A day ahead covers every time zone.
+    past = f"metric_date <= date '{as_of.date() + timedelta(1)}'"
+    spans = con.execute(f"""
+        select
+            is_test,
+            min(metric_date),
+            coalesce(max(metric_date) filter ({past}), max(metric_date))
+        from agg_agent_daily where {Filter(agent, is_test=None).sql(_DAYS)} group by 1 order by 1
+    """)
+    return {is_test: Period(first, last) for is_test, first, last in spans.fetchall()}
+
+
+def _busiest_agents(con: duck.Connection, where: Filter) -> list[str]:
+    return duck.values(
+        con,
+        f"select agent_name from agg_agent_daily where agent_name <> '' and {where.sql(_DAYS)} "
+        f"group by 1 order by sum(session_count) desc, 1 limit {MOST_AGENTS}",
+    )
+
+
+def _recent_deliveries(con: duck.Connection) -> View | None:
+    """Up to the newest delivery, and back to the oldest that is still held."""
+    [(first, last)] = con.execute(f"""
+        select min(day) filter (is_recent or status = 'held'), max(day)
+        from (
+            select status, landed_at::date as day,
+                day > max(day) over () - {RECENT_DAYS} as is_recent
+            from log_deliveries
+        )
+    """).fetchall()
+    return View(Filter(period=(first, last))) if last else None
 
 
 def _file_name(agent: str) -> str:

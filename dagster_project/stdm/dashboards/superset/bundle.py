@@ -10,10 +10,8 @@ import duckdb
 from stdm.common import duck
 from stdm.common.errors import UsageError
 from stdm.dashboards.boards import BOARDS, CHARTS, DATASETS, Dataset, Filter
-from stdm.dashboards.boards.trino import for_trino
-from stdm.dashboards.superset.charts import chart_file
+from stdm.dashboards.superset.charts import chart_file, for_trino, uuid_of
 from stdm.dashboards.superset.connection import Connection
-from stdm.dashboards.superset.identity import uuid_of
 from stdm.dashboards.superset.layout import dashboard_file
 from stdm.home import Home
 from stdm.warehouse import reader

@@ -1,9 +1,12 @@
 """A chart, as the parameters of one of Superset's standard visualisations."""
 
 from typing import Any
+from uuid import NAMESPACE_URL, uuid5
 
+import jinja2
+
+from stdm.common.dbt_files import DIRECTORY
 from stdm.dashboards.boards import Chart, Field, Filter, Kind, Unit
-from stdm.dashboards.superset.identity import uuid_of
 
 Params = dict[str, Any]
 
@@ -24,6 +27,18 @@ _AXIS_FORMATS = _FORMATS | {
 _MOST_ROWS = 50_000
 
 
+def uuid_of(kind: str, name: str) -> str:
+    """Superset knows an object again by its UUID, so each is derived from a name."""
+    return str(uuid5(NAMESPACE_URL, f"stdm:{kind}:{name}"))
+
+
+def for_trino(chart: Chart) -> Chart:
+    """Trino lacks percentile_cont. With dbt's macro in its place, charts agree with the marts."""
+    macros = (DIRECTORY / "macros/dialects/trino.sql").read_text(encoding="utf-8")
+    module = jinja2.Template(macros, extensions=["jinja2.ext.do"]).module
+    return chart.with_percentiles(vars(module)["trino__percentile"])
+
+
 def chart_file(chart: Chart) -> Params:
     draw = {Kind.NUMBER: _number, Kind.TABLE: _table, Kind.BARS: _bars}.get(chart.kind, _trend)
     params = {
@@ -35,7 +50,7 @@ def chart_file(chart: Chart) -> Params:
         "uuid": uuid_of("chart", chart.title),
         "dataset_uuid": uuid_of("dataset", chart.dataset.name),
         "slice_name": title(chart),
-        "description": chart.description or None,
+        "description": chart.explanation,
         "viz_type": params["viz_type"],
         "params": params,
     }

@@ -2,24 +2,20 @@
 
 from typing import Any
 
-from stdm.dashboards.boards import CHARTS, Board, Chart, Filter, Kind
-from stdm.dashboards.boards.datasets import NOTES, SESSIONS, WEEKS
-from stdm.dashboards.superset.charts import title
-from stdm.dashboards.superset.identity import uuid_of
+from stdm.dashboards.boards import CHARTS, COLOURS, Board, Chart, Filter, Kind
+from stdm.dashboards.boards.datasets import NOTES, SESSIONS
+from stdm.dashboards.superset.charts import title, uuid_of
 
 Node = dict[str, Any]
 
-_BLUE, _GREEN, _AMBER, _RED, _GREY = "#3B76AF", "#3F9B6D", "#E8A33D", "#C8504A", "#C4C9D0"
-# Series whose colour means something. The others take theirs from the scheme.
-_COLOURS = {
-    _GREEN: ["deflected", "Deflection rate", "admitted"],
-    _AMBER: ["escalated", "Escalation rate"],
-    _RED: ["abandoned", "held", "Error rate", "p99"],
-    _GREY: ["not scored", "(other)", "Other"],
-    _BLUE: ["ambiguous", "Sessions", "Turns", "User turns", "Findings", "Hours", "p50"],
-    "#7D8793": ["unengaged"],
-    "#7FB2D6": ["p90"],
-    "#E58B4B": ["p95", "p95 TTFR"],
+_SHADES = {
+    "blue": "#3B76AF",
+    "teal": "#3F9B6D",
+    "orange": "#E8A33D",
+    "red": "#C8504A",
+    "grey": "#C4C9D0",
+    "slate": "#7D8793",
+    "purple": "#8D5BD0",
 }
 
 
@@ -37,7 +33,7 @@ def dashboard_file(board: Board) -> Node:
             "native_filter_configuration": [_filter(board, each) for each in board.filters],
             "cross_filters_enabled": False,
             "color_scheme": "d3Category10",
-            "label_colors": {name: colour for colour, names in _COLOURS.items() for name in names},
+            "label_colors": {name: _SHADES[colour] for name, colour in COLOURS.items()},
         },
     }
 
@@ -55,7 +51,7 @@ def _height(row: tuple[Chart, ...]) -> int:
     """In units of 8 pixels."""
     if row[0].kind is Kind.NUMBER:
         return 16
-    return {NOTES.name: 17, WEEKS.name: 35}.get(row[0].dataset.name, 46)
+    return 17 if row[0].dataset is NOTES else 35 if row[0].is_bi_only else 46
 
 
 def _position(board: Board) -> Node:

@@ -1,9 +1,11 @@
-// Draws each figure of panels.py with Plotly.
+// Draws each figure of draw.py with Plotly.
 const DAY_MS = 86400000;
 const UNITS = {
   count: { scale: 1, tick: "~s", hover: ",.0f", suffix: "" },
-  share: { scale: 100, tick: "~f", hover: ".1f", suffix: "%" },
-  ms: { scale: 0.001, tick: "~f", hover: ".2f", suffix: " s" },
+  number: { scale: 1, tick: ",~f", hover: ",.1f", suffix: "" },
+  usd: { scale: 1, tick: "$,~f", hover: "$,.2f", suffix: "" },
+  rate: { scale: 100, tick: "~f", hover: ".1f", suffix: "%" },
+  seconds: { scale: 1, tick: "~f", hover: ".2f", suffix: " s" },
 };
 
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
@@ -23,9 +25,10 @@ function trace(figure, series) {
     return { ...common, mode: "lines+markers", line: { color, width: 2 }, marker: { size, opacity: 1, line: { width: 0 } }, cliponaxis: false };
   }
   const bars = { ...common, type: "bar", marker: { color } };
-  if (figure.shape === "bars") return { ...bars, width: 0.75 * DAY_MS };
-  const text = y.map((share) => (share > 0 && share < 1 ? asText("<1%") : `${Math.round(share)}%`));
-  return { ...bars, text, textposition: "outside", cliponaxis: false };
+  if (figure.shape === "stack") return { ...bars, width: 0.75 * DAY_MS };
+  const total = y.reduce((sum, value) => sum + value, 0);
+  const text = y.map((value) => (100 * value) / total).map((share) => (share > 0 && share < 1 ? asText("<1%") : `${Math.round(share)}%`));
+  return { ...bars, x: figure.x.map(asText), text, textposition: "outside", cliponaxis: false };
 }
 
 function band(first, last, fill) {
@@ -60,13 +63,13 @@ function draw(plot) {
   const figure = JSON.parse(plot.dataset.figure);
   const unit = UNITS[figure.unit];
   const traces = figure.series.map((series) => trace(figure, series));
-  const byShape = figure.shape === "bands" ? { xaxis: { type: "category" } } : timeline(figure, plot.clientWidth);
+  const byShape = figure.shape === "bars" ? { xaxis: { type: "category" } } : timeline(figure, plot.clientWidth);
   // Left alone, Plotly would count in halves, or put a flat zero in the middle of the axis.
   const values = traces.flatMap(({ y }) => y).filter((value) => value !== null);
   const [lowest, highest] = [Math.min(...values), Math.max(...values)];
   const isFewCounts = figure.unit === "count" && highest < 5;
   // Rates that stay near 100% would be one flat line on an axis from zero.
-  const isNearFull = figure.shape === "lines" && figure.unit === "share" && lowest > 60;
+  const isNearFull = figure.shape === "lines" && figure.unit === "rate" && lowest > 60;
   const layout = {
     ...byShape,
     width: plot.clientWidth, height: plot.clientHeight,
@@ -88,7 +91,7 @@ function draw(plot) {
   Plotly.react(plot, traces, layout, { displayModeBar: false });
 }
 
-const drawAll = () => document.querySelectorAll("main .chart").forEach(draw);
+const drawAll = () => document.querySelectorAll(".chart").forEach(draw);
 
 // A phone fires resize as it scrolls, so only a new width counts.
 let drawnWidth = innerWidth;

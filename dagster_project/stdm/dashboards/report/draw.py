@@ -1,0 +1,205 @@
+"""Boards as HTML, from the rows of a view. It runs no query."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import jinja2
+from markupsafe import Markup
+
+from stdm.common import wording
+from stdm.dashboards.boards import BOARDS, COLOURS, Board, Chart, Kind, Unit
+from stdm.dashboards.boards.combined import LEAST_CHANGE
+from stdm.dashboards.boards.definitions import INCIDENTS, PIPELINE
+from stdm.dashboards.report.query import View
+
+_PLOTLY_GOES_HERE = "<!-- plotly -->"
+_LONGEST_TEXT = 300
+_PALETTE = ("blue", "orange", "teal", "purple", "yellow", "pink", "slate")
+_REST = "(other)"
+
+
+@dataclass(frozen=True)
+class Page:
+    as_of: datetime
+    zone: str
+    views: list[View]
+    about: str = ""
+    pipeline: View | None = None
+    month: date | None = None
+    """Makes it the dated page for management."""
+
+
+class Change(NamedTuple):
+    note: str
+    move: str = ""
+    tone: Literal["better", "worse", "neutral"] = "neutral"
+
+
+def board(shown: Board, view: View) -> Markup:
+    """One board's tiles and cards. `charts.js` draws the figure that a chart's element holds."""
+    return Markup(_templates().get_template("board.j2").render(board=shown, view=view))
+
+
+def page(shown: Page) -> bytes:
+    """One file that holds all it needs."""
+    html = wording.inert(_templates().get_template("page.j2").render(page=shown)).encode()
+    # The library that Plotly's Python package carries, without the cost of importing that. It is
+    # most of the file and must stay as it is, so it is joined afterwards, as bytes.
+    library = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
+    script = b"<script>%b</script>" % library.read_bytes() if shown.views else b""
+    return html.replace(_PLOTLY_GOES_HERE.encode(), script)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        auto_reload=False,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        {each.__name__: each for each in (written, change, figure, caveat, why_empty)},
+        draw=board,
+        wording=wording,
+        Kind=Kind,
+        BOARDS=BOARDS,
+        INCIDENTS=INCIDENTS,
+        PIPELINE=PIPELINE,
+    )
+    return environment
+
+
+def written(value: Any, unit: Unit = Unit.TEXT) -> str:
+    if value is None:
+        return "\N{EN DASH}"
+    match unit:
+        case Unit.NUMBER if value < 100:
+            return f"{value:.1f}"
+        case Unit.COUNT | Unit.NUMBER:
+            return f"{value / 1e6:,.1f}M" if value >= 1e6 else f"{value:,.0f}"
+        case Unit.RATE:
+            return f"{value:.1%}"
+        case Unit.SECONDS:
+            return f"{value:,.2f} s"
+        case Unit.USD:
+            return f"${value:,.0f}" if value >= 1000 else f"${value:,.2f}"
+        case Unit.TIME:
+            return f"{value.day} {value:%b %Y, %H:%M}"
+    return str(value) if len(value) <= _LONGEST_TEXT else f"{value[:_LONGEST_TEXT]}…"
+
+
+def caveat(chart: Chart, view: View) -> str:
+    """What the chart needs and the period lacks."""
+    return " ".join(view.gaps[need] for need in chart.needs if need in view.gaps)
+
+
+def why_empty(chart: Chart, view: View) -> str:
+    """Says that nothing happened only if the data that would show it has arrived."""
+    if own := caveat(chart, view):
+        return own
+    if reasons := [f"{need.reason}." for need in chart.needs if not need.lacking]:
+        return " ".join(reasons)
+    if chart.dataset.fact and chart.dataset.fact.needs:
+        return chart.if_empty
+    # A population can rest on other data than its metric does, as escalation's does on messages.
+    is_affected = chart.needs or chart.where
+    core = (gap for need, gap in view.gaps.items() if need.is_core and is_affected)
+    return " ".join(core) or chart.if_empty
+
+
+def change(tile: Chart, view: View) -> tuple[float | None, Change]:
+    """A tile's value, and how it moved since the period before."""
+    [field] = tile.measures
+    values = {row["is_current"]: row[field.label] for row in view.rows[tile.title]}
+    is_total = bool(field.metric and not field.metric.denominator)
+    # With no rows at all, a plain count is a true 0.
+    value = values.get(True, 0 if is_total and not tile.needs else None)
+    now, before = value, values.get(False)
+    if now is None:
+        return None, Change(why_empty(tile, view))
+    if before is None or not view.before:
+        return value, Change("No earlier figure" if view.before else "")
+    note, suffix = f"from {written(before, field.unit)}", "%"
+    days, days_before = len(view.current.days), len(view.before.days)
+    if is_total and days != days_before:
+        # Totals of unequal periods would show growth that is only more days.
+        now, before = now / days, before / days_before
+        note, suffix = f"{note} in {wording.count(days_before, 'day')}", "% a day"
+    if field.unit is Unit.RATE:
+        # Of the figures as written, so that a reader's subtraction agrees.
+        move, suffix = round(100 * (round(now, 3) - round(before, 3)), 1), " pts"
+    elif before and not (is_total and caveat(tile, view)):
+        move = round(100 * (now / before - 1), 1)
+    else:
+        return value, Change(note)
+    arrow = f"{'▲' if move > 0 else '▼'} {abs(move):,.1f}{suffix}" if move else f"±0{suffix}"
+    better = field.metric and field.metric.better
+    if not (move and better) or abs(now - before) < LEAST_CHANGE * before:
+        return value, Change(note, arrow)
+    return value, Change(note, arrow, "better" if (move > 0) == (better == "higher") else "worse")
+
+
+def figure(chart: Chart, view: View) -> dict[str, Any] | None:
+    """For `charts.js`, or None with nothing to draw. A day with no value is a gap, never a 0."""
+    series = _series(chart, view)
+    if not series:
+        return None
+    is_trend = chart.kind is not Kind.BARS
+    points = view.both.days if is_trend else list(next(iter(series.values())))
+    fixed = {COLOURS[name] for name in series if name in COLOURS}
+    free = iter([colour for colour in _PALETTE if colour not in fixed])
+    return {
+        "shape": chart.kind.name.lower(),
+        "unit": chart.measures[0].unit.name.lower(),
+        "x": [str(point) for point in points],
+        "series": [
+            {
+                "name": name,
+                "colour": COLOURS.get(name) or next(free, "grey"),
+                "y": [round(values[x], 4) if x in values else None for x in points],
+            }
+            for name, values in series.items()
+        ],
+        "daysBefore": len(view.before.days) if view.before else 0,
+        "incidents": _marks(view),
+    }
+
+
+def _series(chart: Chart, view: View) -> dict[str, dict[Any, float]]:
+    """The known values by series, which are the measures or else a second dimension's values."""
+    along, *split = (field.label for field in chart.dimensions)
+    found: dict[str, dict[Any, float]] = defaultdict(lambda: defaultdict(float))
+    for field in chart.measures:
+        for row in view.rows[chart.title]:
+            if row[field.label] is not None:
+                name = written(row[split[0]]) if split else field.label
+                found[name][row[along]] += float(row[field.label])
+    if not split:
+        return found
+    ranked = sorted(found.keys() - {_REST}, key=lambda name: (-sum(found[name].values()), name))
+    for name in ranked[len(_PALETTE) :]:
+        for point, value in found[name].items():
+            found[_REST][point] += value
+    return {name: found[name] for name in [*ranked[: len(_PALETTE)], _REST] if name in found}
+
+
+def _marks(view: View) -> list[dict[str, Any]]:
+    """The agents' incidents, numbered as in their list."""
+    first, last = view.both
+    return [
+        {
+            "number": number,
+            "first": str(max(row["began"].date(), first)),
+            "last": str(min(row["seen"].date(), last)),
+        }
+        for number, row in enumerate(view.rows[INCIDENTS.title], start=1)
+        if row["Agent"] and row["seen"].date() >= first and row["began"].date() <= last
+    ]

@@ -1,0 +1,188 @@
+"""The rows of boards' charts under a filter. It knows nothing of how they are drawn."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, timedelta
+from functools import cached_property
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+from stdm.common import duck
+from stdm.dashboards.boards import Board, Chart, Field, Kind
+from stdm.dashboards.boards.datasets import COVERED, SESSIONS
+from stdm.dashboards.boards.definitions import DATE, INCIDENTS
+from stdm.dashboards.boards.model import measure
+from stdm.metrics import METRICS, Fact, Filter, Need
+
+Row = dict[str, Any]
+"""By its fields' labels. A tile has a row for each period, told apart by `is_current`."""
+
+MOST_ROWS = 8
+
+_FRACTIONS = sorted({str(each.rank / 100) for each in METRICS.values() if each.percentile})
+_COVERAGE = Chart(
+    "Coverage",
+    Kind.LINES,
+    SESSIONS,
+    (DATE,),
+    (
+        measure("session_count"),
+        *(Field(need.reason, f"count(case when {need.lacking} then 1 end)") for need in COVERED),
+    ),
+)
+
+
+class Period(NamedTuple):
+    first: date
+    last: date
+
+    def __str__(self) -> str:
+        first, last = self
+        start = f"{first.day} {first:%b}" + (f" {first.year}" if first.year != last.year else "")
+        end = f"{last.day} {last:%b %Y}"
+        return end if first == last else f"{start} to {end}"
+
+    @classmethod
+    def month_of(cls, day: date) -> "Period":
+        first = day.replace(day=1)
+        return cls(first, (first + timedelta(31)).replace(day=1) - timedelta(1))
+
+    @classmethod
+    def ending(cls, last: date, days: int) -> "Period":
+        return cls(last - timedelta(days - 1), last)
+
+    def within(self, other: "Period") -> "Period | None":
+        first, last = max(self.first, other.first), min(self.last, other.last)
+        return Period(first, last) if first <= last else None
+
+    @property
+    def days(self) -> list[date]:
+        return [self.first + timedelta(n) for n in range((self.last - self.first).days + 1)]
+
+
+@dataclass
+class View:
+    """One choice of the filters, and what `read` found under it."""
+
+    where: Filter
+    """It must have a period."""
+    before: Period | None = None
+    """The days that tiles compare with, and that trends also show."""
+    is_summary: bool = False
+    """For management: fewer charts, and nothing that happened after the period."""
+    rows: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
+    """By the chart's title."""
+
+    @property
+    def current(self) -> Period:
+        return Period(*self.where.period or ())
+
+    @property
+    def both(self) -> Period:
+        return Period((self.before or self.current).first, self.current.last)
+
+    def charts(self, board: Board) -> list[Chart]:
+        """Without "About this data", which no filter applies to and a page shows once."""
+        charts = (each for each in board.charts if each.dataset.filters and not each.is_bi_only)
+        return [each for each in charts if each.is_summary or not self.is_summary]
+
+    @cached_property
+    def gaps(self) -> dict[Need, str]:
+        """The data that the period lacks, wholly or in part, in the words of "About this data"."""
+        days = [row for row in self.rows[_COVERAGE.title] if row["Date"] >= self.current.first]
+        found = {}
+        for need in COVERED:
+            if need.is_core:
+                lacking, whole = (sum(day[n] for day in days) for n in (need.reason, "Sessions"))
+                extent = f" for {lacking:,} of {whole:,} sessions"
+            else:
+                lacking, whole = sum(day[need.reason] == day["Sessions"] for day in days), len(days)
+                extent = f" on {lacking} of {whole} days"
+            if lacking:
+                found[need] = f"{need.reason}{extent if lacking < whole else ''}."
+        return found
+
+
+def read(con: duck.Connection, boards: Iterable[Board], views: Sequence[View], zone: str) -> None:
+    """Give each view the rows of these boards, in one query for all charts of one shape.
+
+    A row of the facts may be in one view that names an agent, and in one that does not.
+    """
+    charts = {chart.title: chart for board in boards for chart in views[0].charts(board)}
+    if any(chart.dataset.fact and chart.dataset.fact.has_traffic for chart in charts.values()):
+        charts[_COVERAGE.title] = _COVERAGE
+        _read_incidents(con, views, ZoneInfo(zone))
+    alike: dict[object, list[Chart]] = defaultdict(list)
+    for each in charts.values():
+        shape = each.dataset, each.dimensions, each.where, each.order, _looks_back(each)
+        alike[shape].append(each.with_percentiles(_from_one_sort))
+    for first, *others in alike.values():
+        if fact := first.dataset.fact:
+            cells = list(dict.fromkeys(f.sql for each in (first, *others) for f in each.fields))
+            found = con.execute(_select(first, fact, cells, views)).fetchall()
+            for each in (first, *others):
+                places = {f.label: 2 + cells.index(f.sql) for f in each.fields} | {"is_current": 1}
+                for row in found:
+                    views[row[0]].rows[each.title].append({k: row[at] for k, at in places.items()})
+
+
+def _looks_back(chart: Chart) -> bool:
+    return chart.kind in (Kind.NUMBER, Kind.LINES, Kind.STACK)
+
+
+def _from_one_sort(value: str, fraction: str) -> str:
+    """DuckDB works out a repeated aggregate once, so all percentiles of a value cost one."""
+    return f"quantile_cont({value}, [{', '.join(_FRACTIONS)}])[{_FRACTIONS.index(fraction) + 1}]"
+
+
+def _select(chart: Chart, fact: Fact, cells: list[str], views: Sequence[View]) -> str:
+    """Each row starts with its view's number, and whether it is of the current period."""
+    filters = [replace(v.where, period=v.both) if _looks_back(chart) else v.where for v in views]
+    cases = defaultdict(list)
+    for number, where in enumerate(filters):
+        cases[where.agent is None].append(f"when {where.sql(fact)} then {number}")
+    numbers = ", ".join(f"case {' '.join(whens)} end" for whens in cases.values())
+    # A condition that DuckDB can skip old blocks of rows by.
+    scanned = " or ".join(dict.fromkeys(f"({replace(w, agent=None).sql(fact)})" for w in filters))
+    starts = ", ".join(f"date '{view.current.first}'" for view in views)
+    is_current = f"metric_date >= [{starts}][view + 1]" if chart.kind is Kind.NUMBER else "true"
+    rows = (
+        f"select *, unnest([{numbers}]) as view from ({chart.dataset.sql()}) "
+        f"where ({scanned}) and ({chart.where or 'true'})"
+    )
+    groups = ", ".join(["view", "is_current", *(each.sql for each in chart.dimensions)])
+    rank = f"row_number() over (partition by view order by {chart.ordering})"
+    clauses = {
+        "select": f"view, {is_current} as is_current, {', '.join(cells)}",
+        "from": f"({rows}) where view is not null",
+        "group by": chart.measures and groups,
+        "qualify": chart.limit and f"{rank} <= {MOST_ROWS}",
+        "order by": chart.ordering,
+    }
+    return "\n".join(f"{keyword} {body}" for keyword, body in clauses.items() if body)
+
+
+def _read_incidents(con: duck.Connection, views: Sequence[View], zone: ZoneInfo) -> None:
+    """Those that are open or touch the trends, the oldest first. Their times are stored in UTC."""
+    # A day early covers every time zone.
+    since = min(view.both.first for view in views) - timedelta(1)
+    query = replace(INCIDENTS, limit=None).select(f"status = 'open' or last_at >= date '{since}'")
+    found = duck.records(con, query)
+    for row in found:
+        for name, label in (("began", "Since (UTC)"), ("seen", "Last seen (UTC)")):
+            row[name] = row[label].replace(tzinfo=UTC).astimezone(zone)
+    found.sort(key=lambda row: row["Status"] != "open")
+    for view in views:
+        kept = [row for row in found if _belongs(row, view)][:MOST_ROWS]
+        view.rows[INCIDENTS.title] = sorted(kept, key=lambda row: row["began"])
+
+
+def _belongs(incident: Row, view: View) -> bool:
+    """One with no agent is the pipeline's own. Alerts leave test traffic out."""
+    agent, is_open = incident["Agent"], incident["Status"] == "open"
+    if agent and (view.where.is_test or view.where.agent not in (None, agent)):
+        return False
+    if incident["began"].date() > view.current.last:
+        return is_open and not view.is_summary
+    return is_open or incident["seen"].date() >= view.both.first
