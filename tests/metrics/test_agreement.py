@@ -174,7 +174,8 @@ def test_each_chart_has_the_declared_values_in_its_sql_and_in_the_report(deliver
         rows = duck.records(con, chart.select(where.sql(chart.dataset.fact)))
         assert len(view.rows[chart.title]) == min(len(rows), 8 if chart.limit else len(rows))
         for shown, row in zip(view.rows[chart.title], rows, strict=False):
-            assert {label: shown[label] for label in row} == pytest.approx(row), chart.title
+            for label, cell in row.items():
+                assert shown[label] == (pytest.approx(cell) if isinstance(cell, float) else cell)
         for field in (each for each in chart.measures if each.metric):
             metric = METRICS[field.metric.name]
             by = {each.label: each.sql for each in chart.dimensions}
