@@ -211,9 +211,11 @@ def test_tiles_and_weeks_show_the_generators_truth_or_say_why_not(delivered, con
 def test_the_boards_name_what_is_lacking_and_never_say_that_nothing_failed(delivered, con):
     about, page = duck.scalar(con, ABOUT.select()), first_view(delivered.home.report)
     core = ["without steps", "without messages"]
+    lacking = {state for state in core if delivered.state in (state, "partly arrived")}
 
-    for state in core:
-        is_lacking = delivered.state in (state, "partly arrived")
-        assert (REASONS[state] in about, REASONS[state] in page) == (is_lacking, is_lacking)
+    for text in (about, page):
+        named = {state for state in core if REASONS[state] in text}
+        assert named >= lacking
+        assert bool(named) == bool(lacking)
     assert "No step has failed" not in about
     assert "No step failed" not in page

@@ -103,16 +103,14 @@ def caveat(chart: Chart, view: View) -> str:
 
 def why_empty(chart: Chart, view: View) -> str:
     """Says that nothing happened only if the data that would show it has arrived."""
-    if own := caveat(chart, view):
-        return own
-    if reasons := [f"{need.reason}." for need in chart.needs if not need.lacking]:
-        return " ".join(reasons)
     if chart.dataset.fact and chart.dataset.fact.needs:
-        return chart.if_empty
+        return caveat(chart, view) or chart.if_empty
     # A population can rest on other data than its metric does, as escalation's does on messages.
-    is_affected = chart.needs or chart.where
-    core = (gap for need, gap in view.gaps.items() if need.is_core and is_affected)
-    return " ".join(core) or chart.if_empty
+    core = [need for need in view.gaps if need.is_core and (chart.needs or chart.where)]
+    suspects = [need for need in (*chart.needs, *core) if need in view.gaps or not need.lacking]
+    reasons = {need: view.gaps.get(need, f"{need.reason}.") for need in suspects}
+    wholly_lacking = [text for need, text in reasons.items() if text == f"{need.reason}."]
+    return next(iter(wholly_lacking), " ".join(reasons.values())) or chart.if_empty
 
 
 def change(tile: Chart, view: View) -> tuple[float | None, Change]:
