@@ -70,8 +70,8 @@ def distribution(title: str, label: str, band: str, counted: Field, **options: A
 
 def latest(title: str, dataset: Dataset, when: Field, *columns: Field, **options: Any) -> Chart:
     """Rows as they are, the newest first."""
-    options = {"order": when, "limit": 50, "width": GRID_WIDTH} | options
-    return Chart(title, Kind.TABLE, dataset, (when, *columns), **options)
+    options.setdefault("width", GRID_WIDTH)
+    return Chart(title, Kind.TABLE, dataset, (when, *columns), order=when, limit=50, **options)
 
 
 def _percentiles(stem: str) -> list[Field]:

@@ -185,4 +185,4 @@ def _belongs(incident: Row, view: View) -> bool:
         return False
     if incident["began"].date() > view.current.last:
         return is_open and not view.is_summary
-    return is_open or incident["seen"].date() >= view.both.first
+    return bool(is_open or incident["seen"].date() >= view.both.first)
