@@ -10,7 +10,7 @@ import pytest
 
 from stdm.common import atomic
 from stdm.dashboards.boards import BOARDS, CHARTS
-from stdm.dashboards.boards.trino import for_trino
+from stdm.dashboards.superset.charts import for_trino
 from stdm.home import Home
 from stdm.lake.store import Lake
 from stdm.publishing import postgres
