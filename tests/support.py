@@ -17,8 +17,8 @@ from stdm.common import duck
 from stdm.home import Home
 from stdm.lake import merging
 from stdm.lake.store import Lake
-from stdm.pipeline.stages import Run
-from stdm.pipeline.state import Request
+from stdm.pipeline import stages
+from stdm.pipeline.state import Request, begin
 from stdm.sample import write_table
 from stdm.warehouse import reader
 from stdm.warehouse.project import Project
@@ -69,13 +69,24 @@ def stdm(home, *arguments):
 _parsed_project = []
 
 
+def _run_stages(home, request):
+    with begin(Project(home), request) as begun:
+        for stage in stages.IN_ORDER:
+            stage(begun)
+
+
 def run(home, *paths, as_of=SAMPLE_NOW):
-    """`stdm run`, which must succeed. A new home borrows the last one's parse, to save seconds."""
+    """`stdm run`, which must succeed.
+
+    To save seconds, it calls the stages without Dagster, and a new home borrows the last one's
+    parse. `stdm(home, "run")` runs the job.
+    """
     cached = Project(home).parse_cache
     if _parsed_project and not cached.exists():
         cached.parent.mkdir(parents=True)
         cached.write_bytes(_parsed_project[0])
-    result = stdm(home, "run", *paths, "--as-of", as_of)
+    with mock.patch("stdm.cli.run.execute", _run_stages):
+        result = stdm(home, "run", *paths, "--as-of", as_of)
     assert result.status == 0, result.err
     _parsed_project[:] = _parsed_project or [cached.read_bytes()]
     return result
@@ -84,10 +95,10 @@ def run(home, *paths, as_of=SAMPLE_NOW):
 def deliver(home, *paths, as_of=None, overwrites=False):
     """Land, guard and admit, without the build. Raises DataRefusedError as a run would."""
     request = Request(paths, as_of, overwrites=overwrites)
-    with Run.begin(Project(Home(home.root)), request) as stages:
-        stages.land()
-        judged = stages.guard()
-        stages.admit()
+    with begin(Project(Home(home.root)), request) as begun:
+        stages.land(begun)
+        judged = stages.guard(begun)
+        stages.admit(begun)
     return judged
 
 

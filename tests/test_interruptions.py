@@ -11,6 +11,7 @@ import pytest
 
 from stdm import home as home_module
 from stdm.common.errors import StdmError
+from stdm.defs.instance import Instance
 from stdm.home import Home
 from stdm.sample import SMALL_RECIPE, generate
 from tests.support import SAMPLE, SAMPLE_NOW, export, marts, rows_by_table, run, stdm
@@ -29,7 +30,7 @@ KILL_POINTS = [
 
 def in_process_of_its_own(target, *arguments):
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["stdm.defs.launch", "dbt.cli.main", "great_expectations"])
+    context.set_forkserver_preload(["stdm.defs", "dbt.cli.main", "great_expectations"])
     process = context.Process(target=target, args=arguments)
     process.start()
     process.join(120)
@@ -38,7 +39,7 @@ def in_process_of_its_own(target, *arguments):
 
 def run_until(root, point):
     with mock.patch(point, side_effect=lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)):
-        run(Home(root), SAMPLE)
+        stdm(Home(root), "run", SAMPLE, "--as-of", SAMPLE_NOW)
 
 
 def run_on_a_small_disk(root):
@@ -59,7 +60,10 @@ def test_runs_cut_off_at_each_stage_end_in_the_clean_builds_marts(home, sample_h
         assert home.warehouse.read_bytes() == published
         assert in_process_of_its_own(run_until, home.root, point) == -signal.SIGKILL, point
     assert stdm(home, "status", "--format", "json").json()[0]["state"] == "unfinished"
-    run(home)
+    assert stdm(home, "run", "--as-of", SAMPLE_NOW).status == 0
+    with Instance(home).open() as history:
+        last, *killed = (each.status.value for each in history.get_runs())
+    assert (last, set(killed)) == ("SUCCESS", {"FAILURE"})
     assert marts(home) == marts(sample_home)
 
 

@@ -13,13 +13,6 @@ OUTAGE = sample.Incident(
 ORG = sample.Recipe(150, 15, MORNING, prompt_bytes=0, incidents=(OUTAGE,))
 
 
-def fail_before_publishing(project, *_, once_tested, **__):
-    """The draft holds a recovery, which nobody must hear of."""
-    with project.connect() as con:
-        once_tested(con)
-    raise StdmError("It broke.")
-
-
 def test_people_hear_of_each_opening_and_each_recovery_once(home, webhook, mail, tmp_path):
     mail.is_down = True
     sample.write(sample.generate(ORG), tmp_path / "first")
@@ -34,7 +27,8 @@ def test_people_hear_of_each_opening_and_each_recovery_once(home, webhook, mail,
     (tmp_path / "empty.csv").touch()
     as_of = ("--as-of", MORNING.isoformat())
     assert stdm(home, "run", tmp_path / "empty.csv", *as_of).status == 3
-    with mock.patch("stdm.warehouse.build.build", fail_before_publishing):
+    # The draft holds a recovery, which nobody must hear of.
+    with mock.patch("stdm.warehouse.build.publish", side_effect=StdmError("It broke.")):
         assert stdm(home, "run", *as_of).status == 1
 
     home.warehouse.unlink()

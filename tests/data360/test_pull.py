@@ -9,8 +9,8 @@ from stdm.common import duck
 from stdm.common.errors import DataRefusedError, StdmError, UsageError
 from stdm.home import Home
 from stdm.lake.store import Lake
-from stdm.pipeline.stages import Run
-from stdm.pipeline.state import Request
+from stdm.pipeline import stages
+from stdm.pipeline.state import Request, begin
 from stdm.sample import Recipe, generate
 from stdm.sources.data360 import downloads
 from stdm.sources.data360.client import ForbiddenError
@@ -27,12 +27,10 @@ NOW = END + timedelta(hours=5)
 
 def pull_once(home, now=NOW, days=None):
     """A run without its build. Gives the origins of the windows that it pulled."""
-    with Run.begin(Project(Home(home.root)), Request(as_of=now, days=days)) as stages:
-        pulled = stages.pull_rows()
-        stages.land()
-        stages.guard()
-        stages.admit()
-        stages.finish()
+    with begin(Project(Home(home.root)), Request(as_of=now, days=days)) as run:
+        pulled = stages.pull(run)
+        for stage in (stages.land, stages.guard, stages.admit, stages.finish):
+            stage(run)
     return [source.origin for delivery in pulled for source in delivery.sources]
 
 

@@ -1,26 +1,25 @@
 import shutil
 import sys
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta
 from unittest import mock
 
 import dagster as dg
 import pytest
 
 from stdm.common.errors import DataRefusedError, StdmError, UsageError
-from stdm.defs import definitions, inbox, retries
+from stdm.defs import automation, definitions
+from stdm.defs.automation import Target, Trigger, schedule
 from stdm.defs.instance import Instance
 from stdm.defs.resources import Keys
-from stdm.defs.schedule import schedule
-from stdm.defs.triggers import Target, Trigger
 from stdm.home import Home
-from tests.support import deliver
+from tests.support import SAMPLE_NOW, deliver
 
 
 @pytest.fixture
 def target(home):
     home.create()
-    return Target(home.root, Keys(None), "stdm_run")
+    return Target(home.root, Keys(None))
 
 
 @pytest.fixture
@@ -37,7 +36,7 @@ def run_that(error, instance, tags=None):
         if error:
             raise error
 
-    @dg.job(name="stdm_run", hooks={retries.explain_failure})
+    @dg.job(name="stdm_run", hooks={automation.explain_failure})
     def job():
         step()
 
@@ -86,7 +85,7 @@ def test_only_the_schedule_pulls(target):
 
 
 def test_the_inbox_gets_one_run_once_every_new_file_has_stopped_growing(home, target, ticks):
-    sensor = inbox.sensor(target)
+    sensor = automation.inbox_sensor(target)
     (home.inbox / "whole.csv").write_text("a,b")
     for size in (1, 2, 3):
         (home.inbox / "growing.csv").write_text("a" * size)
@@ -97,7 +96,7 @@ def test_the_inbox_gets_one_run_once_every_new_file_has_stopped_growing(home, ta
 
 
 def test_a_held_file_gets_no_run_until_it_changes(home, target, ticks):
-    sensor = inbox.sensor(target)
+    sensor = automation.inbox_sensor(target)
     held = home.inbox / "ssot__AiAgentSession__dlm.parquet"
     held.write_bytes(b"PAR1 cut short")
     with pytest.raises(DataRefusedError):
@@ -108,7 +107,7 @@ def test_a_held_file_gets_no_run_until_it_changes(home, target, ticks):
 
 
 def test_taking_a_held_file_out_gets_one_run(home, target, ticks):
-    sensor = inbox.sensor(target)
+    sensor = automation.inbox_sensor(target)
     held = home.inbox / "steps.csv"
     held.touch()
     with pytest.raises(DataRefusedError):
@@ -121,7 +120,7 @@ def test_taking_a_held_file_out_gets_one_run(home, target, ticks):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells which files are open")
 def test_a_paused_upload_gets_its_run_once_it_is_closed(home, target, ticks):
-    sensor = inbox.sensor(target)
+    sensor = automation.inbox_sensor(target)
     with (home.inbox / "steps.csv").open("w"):
         assert not any(ticks(sensor, 3))
     assert [len(requests) for requests in ticks(sensor, 3)] == [0, 1, 0]
@@ -132,8 +131,10 @@ def retried(target, ticks):
     """What the retry sensor asks for, some minutes from now."""
 
     def after(minutes):
-        with mock.patch.object(retries, "time", mock.Mock(time=lambda: time.time() + 60 * minutes)):
-            return next(ticks(retries.sensor(target)))
+        with mock.patch.object(
+            automation, "time", mock.Mock(time=lambda: time.time() + 60 * minutes)
+        ):
+            return next(ticks(automation.retry_sensor(target)))
 
     return after
 
@@ -151,7 +152,7 @@ def test_a_passing_failure_is_tried_three_more_times_ever_later(target, instance
 
 
 @pytest.mark.parametrize("error", [DataRefusedError("Refused a.csv."), UsageError("Wrong id.")])
-def test_what_needs_mending_is_explained_and_not_retried(target, instance, retried, error):
+def test_what_needs_a_fix_is_explained_and_not_retried(target, instance, retried, error):
     failed = run_that(error, instance, target.request(Trigger.INBOX).tags)
     assert str(error) in [entry.user_message for entry in instance.all_logs(failed.run_id)]
     assert not retried(10_000)
@@ -176,26 +177,31 @@ def test_old_runs_are_dropped_with_their_files(tmp_path):
     with kept.open() as instance:
         assert not instance.telemetry_enabled
         old, new = (run_that(None, instance).run_id for _ in range(2))
-        kept.drop_old_runs(keep=1)
+        kept.drop_old_runs(instance, keep=1)
         assert [run.run_id for run in instance.get_runs()] == [new]
     assert list(kept.folder.rglob(f"{new}*"))
     assert not list(kept.folder.rglob(f"{old}*"))
 
 
-def test_two_homes_merge_and_each_keeps_its_own_freshness(built_home, tmp_path):
+def test_two_homes_merge(built_home, tmp_path):
     other = shutil.copytree(built_home.root, tmp_path / "other")
-    (other / "stdm.toml").write_text('stale_after_hours = 6\norg.sf_alias = "apac"')
+    (other / "stdm.toml").write_text('org.sf_alias = "apac"')
     merged = dg.Definitions.merge(definitions(built_home.root, "emea"), definitions(other, "apac"))
     dg.Definitions.validate_loadable(merged)
     assert merged.resolve_schedule_def("apac_stdm_schedule").job_name == "apac_stdm_run"
     assert merged.resolve_sensor_def("emea_stdm_inbox").job_name == "emea_stdm_run"
-    policies = {
-        spec.key.to_user_string(): spec.freshness_policy.fail_window.to_timedelta()
-        for spec in merged.resolve_all_asset_specs()
-        if spec.freshness_policy
-    }
-    assert policies["emea/warehouse"] == policies["emea/fct_turns"] == timedelta(hours=48)
-    assert policies["apac/warehouse"] == timedelta(hours=6)
+
+
+def test_the_sensor_fails_the_freshness_check_once_when_rows_grow_old(sample_home, instance):
+    sensor = automation.freshness_sensor(Target(sample_home.root, Keys(None)))
+    with mock.patch.object(automation, "datetime") as clock:
+        clock.now.return_value = datetime.fromisoformat(SAMPLE_NOW) + timedelta(days=87)
+        first = sensor(dg.build_sensor_context(instance))
+        second = sensor(dg.build_sensor_context(instance, first.cursor))
+    assert [(each.check_name, each.passed) for each in first.asset_events] == [
+        ("fresh_rows", False)
+    ]
+    assert not second.asset_events
 
 
 def test_a_prefix_that_is_no_name_is_refused(home):

@@ -8,8 +8,8 @@ import pytest
 from stdm.common.errors import StdmError
 from stdm.home import Home
 from stdm.lake.store import Lake
-from stdm.pipeline.stages import Run
-from stdm.pipeline.state import Request
+from stdm.pipeline import stages
+from stdm.pipeline.state import Request, begin
 from stdm.warehouse.project import Project
 from tests.dealing import END
 from tests.rows import step, turn
@@ -91,9 +91,9 @@ def test_a_backups_file_repairs_it_after_runs_have_gone_by(home, give, tmp_path)
 
 def test_the_next_pull_repairs_a_day_that_had_settled(home, org):
     def pull():
-        with Run.begin(Project(Home(home.root)), Request(as_of=END)) as stages:
-            for stage in (stages.pull_rows, stages.land, stages.guard, stages.admit):
-                stage()
+        with begin(Project(Home(home.root)), Request(as_of=END)) as run:
+            for stage in (stages.pull, stages.land, stages.guard, stages.admit):
+                stage(run)
 
     org.load({"interactions": [turn("old", "s", days_ago=10)]})
     pull()

@@ -155,7 +155,7 @@ def test_a_backfill_from_the_ui_pulls_and_publishes(home, org, start):
     assert not up.survivors_of(signal.SIGINT)
 
 
-def test_one_server_has_the_home_follows_its_settings_and_is_gone_after_a_kill(home, start):
+def test_one_server_has_the_home_follows_its_files_and_is_gone_after_a_kill(home, start):
     up = start(LEAP_DAYS_ONLY)
     second = stdm(home, "up")
     assert second.status == 1
@@ -166,6 +166,9 @@ def test_one_server_has_the_home_follows_its_settings_and_is_gone_after_a_kill(h
     home.settings_file.write_text('schedule.cron = "7 0 29 2 *"')
     crons = "{ repositoriesOrError { ... on RepositoryConnection { nodes { schedules {%s} } } } }"
     up.wait_for(lambda: "7 0 29 2 *" in str(up.ask(crons % "cronSchedule")))
+    (home.dbt / "models").mkdir(parents=True)
+    (home.dbt / "models" / "mine.sql").write_text("select 1 as one from {{ ref('fct_turns') }}")
+    up.wait_for(lambda: "'mine'" in str(up.ask("{ assetNodes { assetKey { path } } }")))
     assert not up.survivors_of(signal.SIGKILL)
 
 

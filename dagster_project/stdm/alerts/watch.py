@@ -1,11 +1,12 @@
 """A run's dealings with alerts. The caller holds the home's lock.
 
 What is found in a draft counts once the draft is published, and is saved only together with its
-messages. So a run that is killed or blocked leaves nothing half told: the next finds it again.
+messages. So a run that is killed before then announces nothing, and the next finds it again.
 """
 
+import copy
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -40,19 +41,22 @@ class Watch:
         upgrading.upgrade(home, ledger)
         return cls(home, now, ledger)
 
-    def review(
-        self, con: duck.Connection, troubles: Mapping[Trouble, str | None], *, is_backfill: bool
-    ) -> None:
-        """Judge a draft and write its incidents into it. A trouble with no detail is over."""
+    def review(self, con: duck.Connection, *, is_backfill: bool) -> None:
+        """Run the alert rules over a draft."""
         known = {incident.id for incident in self.ledger.incidents}
         settings = self.home.settings
         self.examples = review(con, self.ledger, settings, self.now, is_backfill=is_backfill)
         self.found = [each for each in self.ledger.incidents if each.id not in known]
-        for trouble, detail in troubles.items():
-            self.note(trouble, detail)
-        mart.write(con, self.ledger, self.now)
+
+    def write_mart(self, con: duck.Connection, *, ending: Trouble | None) -> None:
+        """`ending` is written as over: a run can end it only after the marts are published."""
+        ledger = copy.deepcopy(self.ledger)
+        if ending:
+            tracking.end_trouble(ledger.incidents, ending, self.now)
+        mart.write(con, ledger, self.now)
 
     def note(self, trouble: Trouble, detail: str | None) -> None:
+        """Open a trouble, or with no detail end it."""
         if detail is None:
             tracking.end_trouble(self.ledger.incidents, trouble, self.now)
         elif trouble not in self._settings().off:
@@ -60,7 +64,11 @@ class Watch:
 
     def notify(self) -> int:
         """Save the incidents, and deliver what is due. Gives the number of deliveries."""
-        self._show()
+        self.save()
+        return outbox.deliver(self.home, self.ledger, receivers.configured(self.home))
+
+    def save(self) -> None:
+        """Save the incidents, with the messages that are due in the outbox."""
         listening = receivers.configured(self.home)
         due = announce(self.ledger, self.now, self._settings().remind_after_hours, self.examples)
         outbox.post(self.ledger, due, listening, datetime.now(UTC))
@@ -72,9 +80,8 @@ class Watch:
                 for message in due:
                     receiver.send(message)
             raise
-        return outbox.deliver(self.home, self.ledger, listening)
 
-    def _show(self) -> None:
+    def log_incidents(self) -> None:
         if past := [
             each for each in self.found if each.told is Notified.HISTORY and not each.is_open
         ]:
@@ -97,17 +104,17 @@ class Watch:
             return Alerts()
 
 
-def report(home: Home, now: datetime, trouble: Trouble, detail: str, watch: Watch | None) -> None:
+def report(home: Home, now: datetime, trouble: Trouble, detail: str) -> None:
     """Announce that a run went wrong, without hiding its error behind another."""
     with suppress(OSError, StdmError):
-        watch = watch or Watch.load(home, now)
+        watch = Watch.load(home, now)
         watch.note(trouble, detail)
         watch.notify()
 
 
 def report_failure_to_start(home: Home) -> None:
     detail = "A run could not start. `stdm run` says why."
-    report(home, datetime.now(UTC), Trouble.FAILED_RUN, detail, None)
+    report(home, datetime.now(UTC), Trouble.FAILED_RUN, detail)
 
 
 @contextmanager

@@ -15,13 +15,11 @@ from stdm.common.wording import count
 
 if TYPE_CHECKING:
     from stdm.home import Home
+    from stdm.lake.erasure_preview import Preview
     from stdm.lake.matching import Phrase
     from stdm.pipeline.erasure import Erasure
     from stdm.pipeline.erasure.leftovers import Leftover
-    from stdm.pipeline.erasure.preview import Preview
 
-_SHORTEST_MATCH = 3
-_SHORTEST_UNSPACED_MATCH = 2
 _ELSEWHERE = (
     "any other export of those days",
     "backups of this home, and files exported from it",
@@ -57,35 +55,15 @@ def forget(
     if partial and match is None:
         raise UsageError("--partial goes only with --match.")
     ((by, text),) = given
-    phrase = Phrase(text, is_partial=partial)
-    _require_usable(phrase, is_match=by is By.MATCH)
-
-    erasure = Erasure(Home.existing(home), by, phrase)
-    found = erasure.erase_from_lake(lambda found: _ask(found, yes=yes))
-    if found.row_counts:
-        say("Erased those rows from the lake, held deliveries and rows set aside.")
-    elif session and yes:
-        say("It will be kept out.")
+    erasure = Erasure(Home.existing(home), by, Phrase(text, is_partial=partial))
     try:
-        erasure.publish(execute)
-    except Exception:
-        say("The erasure is not finished. Fix the failure below, and repeat this command.")
-        raise
-    else:
-        _show_leftovers(erasure, erasure.search(_drop_runs))
+        leftovers = erasure.carry_out(lambda found: _ask(found, yes=yes), execute, _drop_runs)
+        _show_leftovers(erasure, leftovers)
     finally:
-        if found.row_counts:
+        if erasure.origins is not None:
             say("stdm cannot reach these copies:")
-            for copy in [*(f"the source file {each}" for each in found.origins), *_ELSEWHERE]:
+            for copy in [*(f"the source file {each}" for each in erasure.origins), *_ELSEWHERE]:
                 say(f"  {copy}")
-
-
-def _require_usable(phrase: "Phrase", *, is_match: bool) -> None:
-    if phrase.text.encode(errors="replace").decode() != phrase.text:
-        raise UsageError("Nothing was erased: the text is not UTF-8. Set your terminal to UTF-8.")
-    shortest = _SHORTEST_UNSPACED_MATCH if phrase.is_unspaced else _SHORTEST_MATCH
-    if is_match and len(phrase.text) < shortest:
-        raise UsageError(f"--match needs at least {shortest} characters.")
 
 
 def _ask(found: "Preview", *, yes: bool) -> bool:
@@ -158,7 +136,7 @@ def _any_under(paths: list[Path], folder: Path) -> bool:
     return any(path.is_relative_to(folder) for path in paths)
 
 
-def _drop_runs(home: "Home", run_ids: Collection[str]) -> None:
+def _drop_runs(home: "Home", run_ids: Collection[str], phrase: "Phrase") -> None:
     from stdm.defs.instance import Instance
 
-    Instance(home).erase_runs(run_ids)
+    Instance(home).erase_runs(run_ids, phrase)

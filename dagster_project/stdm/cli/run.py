@@ -86,11 +86,9 @@ def rebuild(
 
 
 def execute(home: "Home", request: "Request") -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
     from stdm.alerts import watch
     from stdm.lake.store import Lake
-    from stdm.pipeline.stages import Run
+    from stdm.pipeline.state import begin
     from stdm.warehouse import preparse
     from stdm.warehouse.project import Project
 
@@ -98,24 +96,7 @@ def execute(home: "Home", request: "Request") -> None:
         # A wrong setting or a newer release's home is refused before anything slow.
         home.bulk_config()
         Lake.open(home)
-
-    with Run.begin(Project(home), request) as run:
-        # Pulling and landing need none of the slow libraries, and so do not wait for them.
-        with preparse.meanwhile(home), ThreadPoolExecutor(1) as pool:
-            importing = pool.submit(_import_libraries, is_guarded=request.lands)
-            if home.settings.org.is_set_up:
-                run.pull_rows()
-            run.land()
-            importing.result()
-
-        from stdm.defs import launch
-
-        launch.execute(run)
-
-
-def _import_libraries(*, is_guarded: bool) -> None:
-    from stdm.defs import launch  # noqa: F401
-    from stdm.quality import expectations
-
-    if is_guarded:
-        expectations.load()
+    with begin(Project(home), request) as run:
+        with preparse.in_background(home):
+            from stdm import defs
+        defs.execute(run)

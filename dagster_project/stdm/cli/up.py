@@ -35,7 +35,7 @@ def up(
         require_free(_HOST, port)
         say(f"Starting Dagster for {served.root}")
 
-        from stdm.defs.serving import serve
+        from stdm.defs.server import serve
 
         serve(served, _HOST, port)
     say("Stopped.")

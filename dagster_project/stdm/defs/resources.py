@@ -9,10 +9,18 @@ from typing import Any
 import dagster as dg
 
 from stdm.home import Home
-from stdm.pipeline.stages import Run
-from stdm.pipeline.state import Request
+from stdm.pipeline.state import Request, Run, begin
 from stdm.warehouse.project import Project
 
+# An asset of each stage. A run that plans them all is whole.
+_STAGES = "delivery/landed delivery/checked lake/sessions warehouse upkeep report postgres notify"
+_FLAGS = {
+    "lands": "Look for new rows.",
+    "pulls": "Look in the org too.",
+    "overwrites": "As `stdm run --overwrite`.",
+    "rebuilds": "Start from the lake.",
+    "takes_over": "As `stdm rebuild --take-over`.",
+}
 _PARTITION = "dagster/partition"
 _PARTITION_RANGE = ("dagster/asset_partition_range_start", "dagster/asset_partition_range_end")
 
@@ -30,6 +38,10 @@ class Keys:
         return f"{self.prefix}_{name}" if self.prefix else name
 
     @property
+    def job(self) -> str:
+        return self.name("stdm_run")
+
+    @property
     def resource(self) -> str:
         return self.name("stdm")
 
@@ -38,54 +50,53 @@ class Keys:
         return run
 
 
-def run_resource(project: Project) -> dg.ResourceDefinition:
+def run_resource(project: Project, keys: Keys, begun: Run | None) -> dg.ResourceDefinition:
+    """The command line takes the lock before it imports Dagster, and passes that run in."""
+
     @dg.resource(
         description="One run in the home. It holds the home's lock.",
         config_schema={
             "paths": dg.Field([str], default_value=[], description="With none, the inbox."),
             "as_of": dg.Field(dg.Noneable(str), default_value=None, description="Stands for now."),
-            "lands": dg.Field(bool, default_value=True, description="Look for new rows."),
-            "pulls": dg.Field(bool, default_value=True, description="Look in the org too."),
-            "backfills": dg.Field(
-                bool,
-                default_value=True,
-                description="Pull the run's partitions, not the days that are recent or changed.",
-            ),
-            "rebuilds": dg.Field(bool, default_value=False, description="Start from the lake."),
-            "takes_over": dg.Field(
-                bool, default_value=False, description="As `stdm rebuild --take-over`."
-            ),
+            "backfills": dg.Field(bool, True, description="Pull just the run's partitions."),
+            **{n: dg.Field(bool, getattr(Request, n), description=d) for n, d in _FLAGS.items()},
         },
     )
     def run(context: dg.InitResourceContext) -> Iterator[Run]:
+        if begun:
+            yield begun
+            return
         config = context.resource_config
         as_of = datetime.fromisoformat(config["as_of"]) if config["as_of"] else None
         tags = context.run.tags if context.run and config["backfills"] else {}
         first, last = (tags.get(tag) or tags.get(_PARTITION) for tag in _PARTITION_RANGE)
-        request = Request(
-            paths=tuple(map(Path, config["paths"])),
-            as_of=as_of,
-            lands=config["lands"],
-            pulls=config["pulls"],
-            days=(date.fromisoformat(first), date.fromisoformat(last)) if first and last else None,
-            rebuilds=config["rebuilds"],
-            takes_over=config["takes_over"],
-        )
-        with Run.begin(project, request) as begun:
-            yield begun
+        days = (date.fromisoformat(first), date.fromisoformat(last)) if first and last else None
+        flags = {name: config[name] for name in _FLAGS}
+        request = Request(tuple(map(Path, config["paths"])), as_of, days=days, **flags)
+        with begin(project, request, is_whole=_is_whole(context, keys)) as new:
+            yield new
 
     return run
 
 
+def _is_whole(context: dg.InitResourceContext, keys: Keys) -> bool:
+    """Not for a selection of assets or steps, nor for a re-execution from failure."""
+    # Dagster also starts resources after a run has ended, to load its outputs.
+    run = context.instance and context.run and context.instance.get_run_by_id(context.run.run_id)
+    if not (context.instance and run) or run.is_finished:
+        return False
+    plans = dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED
+    entries = context.instance.all_logs(run.run_id, of_type=plans)
+    planned = {entry.get_dagster_event().asset_key for entry in entries}
+    return all(keys.asset(*name.split("/")) in planned for name in _STAGES.split())
+
+
 def run_config(keys: Keys, request: Request) -> dict[str, Any]:
     config = {
-        "paths": [str(path) for path in request.paths],
+        "paths": [str(path.absolute()) for path in request.paths],
         "as_of": request.as_of.isoformat() if request.as_of else None,
-        "lands": request.lands,
-        "pulls": request.pulls,
         "backfills": request.days is not None,
-        "rebuilds": request.rebuilds,
-        "takes_over": request.takes_over,
+        **{name: getattr(request, name) for name in _FLAGS},
     }
     return {"resources": {keys.resource: {"config": config}}}
 

@@ -1,4 +1,4 @@
-"""How the last run went, for `stdm status`."""
+"""How the last whole run went, for `stdm status`, and what the guard last held."""
 
 from datetime import datetime
 from typing import Literal
@@ -14,11 +14,27 @@ class LastRun(stored.Document, kw_only=True):
     outcome: Outcome = "unfinished"
     """A run that is under way, or that was killed, is unfinished."""
     message: str = ""
+    forgotten_revision: int = 0
+    """Once published, the last erasure that it carried through to the report and PostgreSQL."""
+
+
+class _LastHeld(stored.Document, kw_only=True):
+    deliveries: list[int] = []
 
 
 def load(home: Home) -> LastRun | None:
     return stored.load_if_sound(home.state / "last-run.json", LastRun)
 
 
-def save(home: Home, run: LastRun) -> None:
+def save(home: Home, at: datetime, outcome: Outcome, message: str, revision: int) -> None:
+    run = LastRun(started_at=at, outcome=outcome, message=message, forgotten_revision=revision)
     stored.save(home.state / "last-run.json", run)
+
+
+def load_held(home: Home) -> list[int]:
+    found = stored.load_if_sound(home.state / "last-held.json", _LastHeld)
+    return found.deliveries if found else []
+
+
+def save_held(home: Home, numbers: list[int]) -> None:
+    stored.save(home.state / "last-held.json", _LastHeld(deliveries=numbers))

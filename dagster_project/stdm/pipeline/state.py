@@ -1,26 +1,27 @@
-"""What a run's stages share: its request, the home's lock, and the record of how it ended."""
+"""A run: what it was asked to do, the lock that it holds, and the record of how it ended."""
 
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING
 
 import duckdb
 
 from stdm.alerts import watch
 from stdm.alerts.incident import Trouble
-from stdm.alerts.watch import Watch
 from stdm.common.errors import DataRefusedError, StdmError
 from stdm.home import Home, last_run
 from stdm.lake import damage
 from stdm.lake.manifest import Delivery
 from stdm.lake.store import Lake
-from stdm.pipeline import narration
-from stdm.warehouse import build
+from stdm.pipeline import messages
 from stdm.warehouse.project import Project
+
+if TYPE_CHECKING:
+    from stdm.ingest.pull import Pull
 
 
 @dataclass(frozen=True)
@@ -40,37 +41,17 @@ class Request:
     """Replace what is published in PostgreSQL or Iceberg, even if this home is behind it."""
 
 
-@dataclass
-class State:
+@dataclass(frozen=True)
+class Run:
+    """What every stage is given. It carries no results: those are in the home."""
+
     project: Project
     request: Request
-    lake: Lake
     started_at: datetime
-    connections: ExitStack
-    copying: Future[None] | None
-    """The copy of the warehouse to build in. It grows with history, so it is made meanwhile."""
-    pulled: list[Delivery] | None = None
-    landed: list[Delivery] | None = None
-    judged: list[Delivery] = field(default_factory=list)
-    drafted_watch: Watch | None = None
-    published_watch: Watch | None = None
-
-    @classmethod
-    @contextmanager
-    def begin(cls, project: Project, request: Request) -> Iterator[Self]:
-        home = project.home
-        with home.lock(), ExitStack() as connections, ThreadPoolExecutor(1) as pool:
-            try:
-                lake = Lake.open(home)
-                damage.check(lake)
-                copying = None if request.rebuilds else pool.submit(build.copy_published, project)
-                run = cls(project, request, lake, datetime.now(UTC), connections, copying)
-                last_run.load(home)  # Refuses a newer release's state before it is overwritten.
-                run._record("unfinished")
-            except Exception:
-                watch.report_failure_to_start(home)
-                raise
-            yield run
+    is_whole: bool
+    """Whether it has every stage. Only then is its outcome recorded and announced."""
+    org: Callable[[], "Pull"]
+    """The connection to the org. It signs in when first called."""
 
     @property
     def home(self) -> Home:
@@ -80,39 +61,75 @@ class State:
     def now(self) -> datetime:
         return self.request.as_of or self.started_at
 
+    def refused(self) -> list[Delivery]:
+        """What the guard last held, and is still held. Older held deliveries fail no run."""
+        numbers = last_run.load_held(self.home)
+        return [each for each in Lake.open(self.home).manifest.held if each.number in numbers]
+
+    def record(self, outcome: last_run.Outcome, message: str = "", revision: int = 0) -> None:
+        if self.is_whole:
+            last_run.save(self.home, self.started_at, outcome, message, revision)
+
     @contextmanager
     def stage(self, doing: str) -> Iterator[None]:
-        """Records and announces a failure."""
+        """Explains, records and announces a failure."""
         try:
             try:
                 yield
             except duckdb.OutOfMemoryException as error:
-                raise narration.memory_failure(self.home, doing) from error
+                raise messages.memory_failure(self.home, doing) from error
             except (OSError, duckdb.FatalException) as error:
-                raise narration.disk_failure(self.home, error) from error
+                raise messages.disk_failure(self.home, error) from error
             except duckdb.Error as error:
+                if isinstance(error, duckdb.DataError | duckdb.InvalidInputException):
+                    # The error goes into Dagster's history, which must hold no conversation.
+                    error.args = ("DuckDB's message is left out, because it can quote a row.",)
                 damage.require_readable(self.home)
                 if isinstance(error, duckdb.IOException):
-                    raise narration.disk_failure(self.home, error) from error
+                    raise messages.disk_failure(self.home, error) from error
                 raise
         except Exception as error:
-            self._report(error, doing)
+            if self.is_whole:
+                self._report(error, doing)
             raise
-
-    def _record(self, outcome: last_run.Outcome, message: str = "") -> None:
-        record = last_run.LastRun(started_at=self.started_at, outcome=outcome, message=message)
-        last_run.save(self.home, record)
 
     def _report(self, error: Exception, doing: str) -> None:
         is_refused = isinstance(error, DataRefusedError)
         cause = str(error) if isinstance(error, StdmError) else type(error).__name__
         # On a full disk the record stays "unfinished", which is also true.
         with suppress(OSError):
-            self._record("refused" if is_refused else "failed", cause)
+            self.record("refused" if is_refused else "failed", cause)
         trouble, detail = Trouble.FAILED_RUN, f"A run failed while {doing}."
         if is_refused:
             trouble = Trouble.BLOCKED_RUN
-            detail = (
-                narration.blockage(self.judged) or "A dbt test failed, so nothing was published."
-            )
-        watch.report(self.home, self.now, trouble, detail, self.published_watch)
+            held = messages.held_by(self.refused())
+            detail = held or "A dbt test failed, so nothing was published."
+        watch.report(self.home, self.now, trouble, detail)
+
+
+@contextmanager
+def begin(project: Project, request: Request, *, is_whole: bool = True) -> Iterator[Run]:
+    """Hold the home's lock for a run."""
+    home = project.home
+    with home.lock(), ExitStack() as connections:
+
+        @cache
+        def org() -> "Pull":
+            # Imported here, so that a home with no org never imports the HTTP client.
+            from stdm.ingest.pull import Pull
+            from stdm.sources.data360.client import connect
+
+            return Pull(Lake.open(home), connections.enter_context(connect(home.settings.org)))
+
+        run = Run(project, request, datetime.now(UTC), is_whole, org)
+        try:
+            lake = Lake.open(home)
+            last_run.load(home)  # Refuses a newer release's state before it is overwritten.
+            damage.check(lake)
+            lake.commit()
+            run.record("unfinished")
+        except Exception:
+            if is_whole:
+                watch.report_failure_to_start(home)
+            raise
+        yield run

@@ -1,21 +1,23 @@
 """Building in a copy of the warehouse, and publishing it. The caller holds the home's lock."""
 
+import logging
 import shutil
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from urllib.parse import urlsplit
 
 import msgspec
 
 from stdm.common import atomic, duck
 from stdm.lake.forgetting import Forgotten
-from stdm.lake.store import Lake
 from stdm.metrics import headline
 from stdm.warehouse import changes, home_models, logs, places, profile, reader
-from stdm.warehouse.engine import Engine, engine_of
+from stdm.warehouse.engine import Engine
 from stdm.warehouse.project import NodeResult, Project
 from stdm.warehouse.reader import BUILD_TABLE, Build
 from stdm.warehouse.scope import UNIT_DAYS, Scope, passes
+
+log = logging.getLogger(__name__)
 
 _BUILD = ("build", "--exclude-resource-type", "unit_test")
 
@@ -24,41 +26,28 @@ _BUILD = ("build", "--exclude-resource-type", "unit_test")
 class Draft:
     """A finished dbt build that nobody reads yet."""
 
+    as_of: datetime
     results: list[NodeResult]
     session_count: int
     previous: Build | None
     rebuilt_because: str | None
-    record: Build | None
-    """None when a model or a test failed."""
+
+    @property
+    def failures(self) -> list[NodeResult]:
+        return [result for result in self.results if result.has_failed]
 
 
-def copy_published(project: Project) -> None:
-    if project.home.warehouse.exists():
-        shutil.copyfile(project.home.warehouse, project.draft)
-        atomic.flush(project.draft)
-
-
-def build(
-    project: Project,
-    lake: Lake,
-    as_of: datetime,
-    *,
-    from_nothing: bool = False,
-    takes_over: bool = False,
-    once_tested: Callable[[duck.Connection], None] | None = None,
-) -> Draft:
-    """Unless `from_nothing`, call `copy_published` first.
-
-    `once_tested` may add to a draft that has passed every test.
-    """
-    engine = engine_of(project, lake, takes_over=takes_over)
+def build(engine: Engine, as_of: datetime, *, from_nothing: bool = False) -> Draft:
+    """Run dbt in the draft file. The caller may add tables to it before publishing."""
+    project, lake = engine.project, engine.lake
     previous = reader.published(lake.home)
     reason = "you asked" if from_nothing else reason_to_rebuild(engine, previous)
     base = None if reason else previous
     forgotten = Forgotten.load(lake.home)
     has_forgotten = base is not None and base.forgotten_revision != forgotten.revision
-    if base is None:
-        project.draft.unlink(missing_ok=True)
+    project.draft.unlink(missing_ok=True)
+    if base:
+        shutil.copyfile(project.home.warehouse, project.draft)
     engine.begin(base)
 
     with project.connect() as con:
@@ -79,35 +68,17 @@ def build(
             engine.hand_over(con)
             results = project.run(command if current.is_last else (*_BUILD, *home_models.LEFT_OUT))
             if any(result.has_failed for result in results):
-                return Draft(results, 0, previous, reason, None)
+                return Draft(as_of, results, 0, previous, reason)
             changes.record(con, project.manifest)
         session_count = duck.scalar(con, "select count(distinct session_id) from recomputed")
         engine.take_back(con)
-        if once_tested:
-            once_tested(con)
-        batches = lake.manifest.batches
-        record = Build(
-            as_of,
-            len(batches),
-            batches[-1] if batches else "",
-            forgotten.revision,
-            project.fingerprint(),
-            headline.read(con),
-            relations,
-            engine.seal(con),
-        )
-        stored = duck.literal(msgspec.json.encode(record).decode())
-        con.execute(f"create or replace table {BUILD_TABLE} as select {stored} as record")
         con.execute("checkpoint")
-    if has_forgotten:
-        _copy_afresh(project)
-    return Draft(results, session_count, previous, reason, record)
+    return Draft(as_of, results, session_count, previous, reason)
 
 
-def publish(
-    project: Project, lake: Lake, record: Build, previous: Build | None, *, takes_over: bool
-) -> None:
-    engine = engine_of(project, lake, takes_over=takes_over)
+def publish(engine: Engine, draft: Draft) -> Build:
+    """Replace the warehouse with a draft that has no failures."""
+    project, previous, record = engine.project, draft.previous, _seal(engine, draft)
     # The last build stays for queries under way, unless it holds someone now forgotten,
     # or is from another release, which may have let more of an error's words out of the lake.
     is_erasing = previous and (
@@ -123,6 +94,37 @@ def publish(
     if is_erasing:
         shutil.rmtree(project.home.sandbox, ignore_errors=True)
         places.warn_of_those_left(project.home)
+    left = previous.iceberg_location if previous else ""
+    # Trino and pyiceberg may spell one folder's address in two ways.
+    if left and urlsplit(left) != urlsplit(record.iceberg_location):
+        log.warning(
+            "Warning: the marts have left %s, and `stdm forget` no longer reaches it. "
+            "Drop the Iceberg tables that are still there, and delete the folder.",
+            left,
+        )
+    return record
+
+
+def _seal(engine: Engine, draft: Draft) -> Build:
+    """Write into the draft what it was built from."""
+    project, batches = engine.project, engine.lake.manifest.batches
+    with project.connect() as con:
+        record = Build(
+            draft.as_of,
+            len(batches),
+            batches[-1] if batches else "",
+            Forgotten.load(project.home).revision,
+            project.fingerprint(),
+            headline.read(con),
+            home_models.relations(project.manifest),
+            engine.seal(con),
+        )
+        stored = duck.literal(msgspec.json.encode(record).decode())
+        con.execute(f"create or replace table {BUILD_TABLE} as select {stored} as record")
+        con.execute("checkpoint")
+    if draft.previous and draft.previous.forgotten_revision != record.forgotten_revision:
+        _copy_afresh(project)
+    return record
 
 
 def _gone_idle(as_of: datetime) -> str:

@@ -18,6 +18,15 @@ class Engine:
     takes_over: bool = False
     """Whether to replace marts that another copy of the home has taken further."""
 
+    @property
+    def place(self) -> str:
+        """Where the marts are published, for a message."""
+        return str(self.project.home.warehouse)
+
+    def may_hold_rows(self) -> bool:
+        """Whether marts may exist although no build is on record, as after a failed run."""
+        return self.project.home.warehouse.exists()
+
     def holds(self, build: Build) -> bool:
         """Whether the marts are as that build left them."""
         return True
@@ -42,7 +51,7 @@ class Engine:
         """Delete what neither the published marts nor these builds need."""
 
 
-def engine_of(project: Project, lake: Lake, *, takes_over: bool) -> Engine:
+def engine_of(project: Project, lake: Lake, *, takes_over: bool = False) -> Engine:
     if not lake.home.settings.warehouse.is_trino:
         return Engine(project, lake, takes_over)
     profile.require_trino_extra()

@@ -11,7 +11,7 @@ from stdm.warehouse.project import Project
 
 
 @contextmanager
-def meanwhile(home: Home) -> Iterator[None]:
+def in_background(home: Home) -> Iterator[None]:
     """It only fills dbt's cache, so a failure is left for the caller's own parse to report."""
     if Project(home).parse_cache.exists():
         yield

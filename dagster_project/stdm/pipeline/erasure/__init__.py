@@ -3,6 +3,7 @@
 Each step can be repeated, so asking again finishes an erasure that was cut off.
 """
 
+import logging
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,18 +19,22 @@ from stdm.common import duck
 from stdm.common.errors import UsageError
 from stdm.home import Home, last_run
 from stdm.lake import damage, forgetting
+from stdm.lake.erasure_preview import Preview, preview
 from stdm.lake.forgetting import Forgotten
 from stdm.lake.matching import Phrase
 from stdm.lake.selection import Selection
 from stdm.lake.store import Lake
 from stdm.pipeline.erasure import cleaning
 from stdm.pipeline.erasure.leftovers import Leftover, Search
-from stdm.pipeline.erasure.preview import Preview, preview
 from stdm.pipeline.state import Request
 from stdm.troubleshoot.session import naming
 from stdm.warehouse import reader
 from stdm.warehouse.engine import engine_of
 from stdm.warehouse.project import Project
+
+log = logging.getLogger(__name__)
+
+_SHORTEST_MATCH, _SHORTEST_UNSPACED_MATCH = 3, 2
 
 
 class By(Enum):
@@ -40,17 +45,54 @@ class By(Enum):
 
 @dataclass
 class Erasure:
-    """Call `erase_from_lake`, `publish` and `search`, in that order. Each takes the home's lock."""
-
     home: Home
     by: By
     phrase: Phrase
     is_agreed: bool = False
     """Without this, it only finishes earlier erasures and looks."""
     is_run_owed: bool = False
+    origins: list[str] | None = None
+    """The source files of the rows, once some are erased."""
     changed_incidents: list[Incident] = field(default_factory=list)
 
-    def erase_from_lake(self, agrees: Callable[[Preview], bool]) -> Preview:
+    def __post_init__(self) -> None:
+        text = self.phrase.text
+        if text.encode(errors="replace").decode() != text:
+            raise UsageError(
+                "Nothing was erased: the text is not UTF-8. Set your terminal to UTF-8."
+            )
+        shortest = _SHORTEST_UNSPACED_MATCH if self.phrase.is_unspaced else _SHORTEST_MATCH
+        if self.by is By.MATCH and len(text) < shortest:
+            raise UsageError(f"--match needs at least {shortest} characters.")
+
+    def carry_out(
+        self,
+        agrees: Callable[[Preview], bool],
+        execute: Callable[[Home, Request], None],
+        drop_runs: cleaning.DropRuns,
+    ) -> list[Leftover]:
+        """Erase, publish with `execute`, and give the home's files that still hold the phrase."""
+        found = self._erase_from_lake(agrees)
+        if found.row_counts:
+            self.origins = list(found.origins)
+            log.info("Erased those rows from the lake, held deliveries and rows set aside.")
+        elif self.by is By.SESSION and self.is_agreed:
+            log.info("It will be kept out.")
+        try:
+            if self.is_run_owed:
+                shown = reader.published(self.home)
+                execute(self.home, Request(as_of=shown.as_of if shown else None, lands=False))
+        except Exception:
+            log.info("The erasure is not finished. Fix the failure below, and repeat this command.")
+            raise
+        with self.home.lock(), duck.connect(config=self.home.bulk_config()) as con:
+            self.phrase.install(con)
+            search = Search(con, self.home, self.phrase)
+            if self.is_agreed:
+                cleaning.clean(search, self.changed_incidents, drop_runs)
+            return search.under(self.home.root)
+
+    def _erase_from_lake(self, agrees: Callable[[Preview], bool]) -> Preview:
         """`agrees` is shown what was found, and may raise to leave everything as it is."""
         with self.home.lock(), _whole_lake(self.home) as lake, lake.connect() as con:
             # First finish any erasure that was cut off, or that a restored lake has not had.
@@ -66,22 +108,6 @@ class Erasure:
             lake.sweep()
             self.is_run_owed = _is_left_downstream(lake)
         return found
-
-    def publish(self, execute: Callable[[Home, Request], None]) -> None:
-        """Bring the warehouse, the report and PostgreSQL up to the lake, if they are behind."""
-        if self.is_run_owed:
-            published = reader.published(self.home)
-            execute(self.home, Request(as_of=published.as_of if published else None, lands=False))
-
-    def search(self, drop_runs: cleaning.DropRuns) -> list[Leftover]:
-        """Clean stdm's other files, and give those of the whole home that still hold the phrase."""
-        home = self.home
-        with home.lock(), duck.connect(config=home.bulk_config()) as con:
-            self.phrase.install(con)
-            search = Search(con, home, self.phrase)
-            if self.is_agreed:
-                cleaning.clean(search, self.changed_incidents, drop_runs)
-            return search.under(home.root)
 
     def _select(self, con: duck.Connection, lake: Lake) -> Selection:
         selection = Selection(con, lake, lake.all_parts())
@@ -133,13 +159,12 @@ def _whole_lake(home: Home) -> Iterator[Lake]:
 def _is_left_downstream(lake: Lake) -> bool:
     """Whether what is built from the lake may still hold someone forgotten."""
     home, revision = lake.home, lake.manifest.forgotten_revision
+    engine = engine_of(Project(home), lake)
     if (published := reader.published(home)) is None:
-        # Iceberg or a damaged file may have rows all the same: from a failed run, say.
-        return home.settings.warehouse.is_trino or home.warehouse.exists() or home.report.exists()
+        return engine.may_hold_rows() or home.report.exists()
     if published.forgotten_revision != revision:
         return True
     # Iceberg's old files, the report and PostgreSQL follow the warehouse, if a run gets that far.
     last = last_run.load(home)
-    has_stopped_short = last is None or last.outcome != "published"
-    engine = engine_of(Project(home), lake, takes_over=False)
+    has_stopped_short = last is None or last.forgotten_revision != revision
     return revision > 0 and (has_stopped_short or not engine.holds(published))

@@ -16,8 +16,8 @@ from stdm.pipeline.erasure.leftovers import Search
 
 log = logging.getLogger(__name__)
 
-DropRuns = Callable[[Home, Collection[str]], None]
-"""Deletes these runs from Dagster's history."""
+DropRuns = Callable[[Home, Collection[str], Phrase], None]
+"""Deletes from Dagster's history these runs, and those whose configuration has the phrase."""
 
 _MONTHLY_PAGE = re.compile(r"(?P<month>\d{4}-(?:0[1-9]|1[0-2]))(?:-(?P<agent>.+))?\.html")
 
@@ -47,7 +47,7 @@ def clean(search: Search, changed: list[Incident], drop_runs: DropRuns) -> None:
         if re.search(r"\.log(\.\d+)?$", path.name):
             _drop_lines(path, search.phrase)
     if found := holding(home.dagster / "history"):
-        drop_runs(home, {path.name.partition(".")[0] for path in found})
+        drop_runs(home, {path.name.partition(".")[0] for path in found}, search.phrase)
 
 
 def _draw_again(home: Home, page: Path) -> None:

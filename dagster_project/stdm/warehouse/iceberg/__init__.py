@@ -24,6 +24,14 @@ _LOCAL_TABLES = f"select table_name from duckdb_tables() where {duck.IN_DEFAULT_
 
 
 class Trino(Engine):
+    @property
+    def place(self) -> str:
+        settings = self.lake.home.settings.warehouse
+        return f"{settings.catalog}.{settings.schema}"
+
+    def may_hold_rows(self) -> bool:
+        return True
+
     @explained()
     def holds(self, build: Build) -> bool:
         return self._catalog.pointers(self._catalog.published) == build.iceberg

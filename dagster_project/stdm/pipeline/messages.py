@@ -1,25 +1,25 @@
 """What a run says of its stages, on the console and in its errors."""
 
 import logging
-from urllib.parse import urlsplit
+from collections.abc import Sequence
 
 from stdm.alerts.messages import plain
 from stdm.common.errors import DataRefusedError, StdmError
 from stdm.common.wording import count, minute
 from stdm.home import Home
-from stdm.ingest import holding
 from stdm.lake.freshness import Freshness
-from stdm.lake.manifest import Delivery, Source, Status, Verdict
+from stdm.lake.manifest import Delivery, Source, Verdict
 from stdm.metrics import headline
 from stdm.warehouse import reader
 from stdm.warehouse.build import Draft
+from stdm.warehouse.project import NodeResult
 
 log = logging.getLogger(__name__)
 
 _MOST_LISTED = 10
 
 
-def tell_of_landing(landed: list[Delivery]) -> bool:
+def log_landed(landed: list[Delivery]) -> bool:
     """Gives whether any file was read."""
     sources = [source for delivery in landed for source in delivery.sources]
     warn("Skipped %s", [f"{s.name}: {s.skipped}" for s in sources if s.skipped])
@@ -29,38 +29,19 @@ def tell_of_landing(landed: list[Delivery]) -> bool:
     return bool(read)
 
 
-def tell_of_discarding(gone: list[Source]) -> None:
-    names = dict.fromkeys(source.origin for source in gone)
-    warn("Discarded %s: it was held, and has been taken out of the inbox.", list(names))
-
-
-def tell_of_outdated(sources: list[Source]) -> None:
+def log_outdated(sources: list[Source]) -> None:
     found = [f"{count(s.outdated_rows, 'row')} of {s.name}" for s in sources if s.outdated_rows]
     warn("Kept the correction of %s, which repeats an earlier version.", found)
     if found:
         log.warning("To go back to a file's values, use `stdm run --overwrite PATH`.")
 
 
-def tell_of_held(held: list[Delivery]) -> None:
-    warn("Warning: %s", [holding.awaited(delivery) for delivery in held])
-
-
-def tell_of_publishing(home: Home, draft: Draft) -> None:
-    settings = home.settings.warehouse
-    place = f"{settings.catalog}.{settings.schema}" if settings.is_trino else home.warehouse
+def log_published(place: str, draft: Draft, record: reader.Build) -> None:
     log.info("Published %s: %s recomputed", place, count(draft.session_count, "session"))
-    if draft.rebuilt_because and draft.previous and draft.record:
-        moves = headline.moves(draft.previous.headline, draft.record.headline)
+    if draft.rebuilt_because and draft.previous:
+        moves = headline.moves(draft.previous.headline, record.headline)
         moved = f"Moved: {'; '.join(moves)}" if moves else "No headline number moved"
         log.info("Rebuilt because %s. %s.", draft.rebuilt_because, moved)
-        left = draft.previous.iceberg_location
-        # Trino and pyiceberg may spell one folder's address in two ways.
-        if left and urlsplit(left) != urlsplit(draft.record.iceberg_location):
-            log.warning(
-                "Warning: the marts have left %s, and `stdm forget` no longer reaches it. "
-                "Drop the Iceberg tables that are still there, and delete the folder.",
-                left,
-            )
 
 
 def staleness(tables: list[Freshness]) -> str | None:
@@ -70,30 +51,41 @@ def staleness(tables: list[Freshness]) -> str | None:
     return f"no {names} since {minute(newest)}." if newest else None
 
 
-def blockage(deliveries: list[Delivery]) -> str | None:
+def held_by(held: list[Delivery]) -> str | None:
     """For an alert. It names only the checks, because their messages can quote the data."""
-    checks = [check for each in deliveries if each.status is Status.HELD for check in each.checks]
+    checks = [check for each in held for check in each.checks]
     names = sorted({plain(check.rule) for check in checks if check.verdict is Verdict.BLOCKED})
     return f"A delivery is held by these checks: {', '.join(names)}." if names else None
 
 
-def raise_if_refused(home: Home, judged: list[Delivery], *, has_published: bool = False) -> None:
-    held = [delivery for delivery in judged if delivery.status is Status.HELD]
+def raise_if_refused(home: Home, held: list[Delivery], *, has_published: bool = False) -> None:
     causes = [cause for delivery in held for cause in delivery.messages(Verdict.BLOCKED)]
     if causes:
         rest = "Everything else was published." if has_published else still_shown(home)
         raise DataRefusedError("\n".join([*_shortened([f"Refused {c}" for c in causes]), rest]))
 
 
+class BuildError(StdmError):
+    """dbt failed. `results` says how each of its models and tests went."""
+
+    results: Sequence[NodeResult] = ()
+
+
+class FailedTestError(BuildError, DataRefusedError):
+    """Only tests failed, so the fault is in the data."""
+
+
 def build_failure(home: Home, draft: Draft) -> StdmError:
-    failed = [result for result in draft.results if result.has_failed]
+    failed = draft.failures
     is_test = all(result.status == "fail" for result in failed)
     causes = "\n".join(f"dbt: {result.name}: {result.message}" for result in failed)
     if "Out of Memory Error" in causes:
         return memory_failure(home, f"building {', '.join(result.name for result in failed)}")
     if "type=INTERNAL_ERROR" in causes:
         causes += "\nTrino itself failed, perhaps by losing a node. Run again once it is healthy."
-    return (DataRefusedError if is_test else StdmError)(f"{causes}\n{still_shown(home)}")
+    error = (FailedTestError if is_test else BuildError)(f"{causes}\n{still_shown(home)}")
+    error.results = draft.results
+    return error
 
 
 def disk_failure(home: Home, error: Exception) -> StdmError:

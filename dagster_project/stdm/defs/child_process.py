@@ -1,4 +1,7 @@
-"""Child processes that share one log, and that stop together with everything they started."""
+"""Child processes that share one log, and that stop together with everything they started.
+
+Each runs this file as a script, which calls one of Dagster's commands.
+"""
 
 import logging
 import os
@@ -9,14 +12,13 @@ import threading
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from importlib.metadata import entry_points
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from stdm.common.errors import StdmError
 
 GRACE_SECONDS = 10
-
-_TETHER = Path(__file__).with_name("tether.py")
 
 Process = subprocess.Popen[bytes]
 
@@ -30,7 +32,7 @@ class Children:
 
     def start(self, command: str, *arguments: object) -> None:
         process = subprocess.Popen(
-            [sys.executable, "-P", _TETHER, command, *map(str, arguments)],
+            [sys.executable, "-P", __file__, command, *map(str, arguments)],
             env=self._environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -46,7 +48,7 @@ class Children:
         for command, process in self._running.items():
             if (status := process.poll()) is not None:
                 raise StdmError(
-                    f"{command} stopped with status {status}. {self._log_file} has its last words."
+                    f"{command} stopped with status {status}. {self._log_file} says why."
                 )
 
     def stop(self) -> None:
@@ -87,3 +89,18 @@ else:
         # For a group that has ended, macOS says that we lack permission.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, number)
+
+
+def _stop_when_orphaned(parent: int) -> None:
+    # Windows goes on reporting a dead parent, so there is nothing to watch there.
+    if sys.platform != "win32":
+        while os.getppid() == parent:
+            time.sleep(1)
+        os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_stop_when_orphaned, args=[os.getppid()], daemon=True).start()
+    sys.argv = sys.argv[1:]
+    # Not from the PATH, on which `uv tool install` and pipx put only `stdm`.
+    entry_points(group="console_scripts")[sys.argv[0]].load()()
