@@ -8,7 +8,7 @@ import pytest
 
 from stdm.home import Home
 from stdm.sample import Fault, Recipe, generate
-from stdm.troubleshoot.findings_advice import ADVICE
+from stdm.troubleshoot.findings import ADVICE
 from tests.dealing import END
 from tests.support import export, marts, query, rows_by_table, run, shared, stdm
 

@@ -10,7 +10,7 @@ from stdm.common import duck
 from stdm.lake import upkeep
 from stdm.lake.store import Lake
 from stdm.sample import NOT_SET, SMALL_RECIPE, generate
-from stdm.troubleshoot.findings_advice import ADVICE
+from stdm.troubleshoot.findings import ADVICE
 from stdm.troubleshoot.session import markdown, page, records, terminal
 from stdm.troubleshoot.session.model import Finding, Step, Turn
 from stdm.troubleshoot.session.reading import read

@@ -147,3 +147,11 @@ def test_traced_turns_equal_the_truth_in_every_form(built, org):
     traced = {each.plan.id for each in org[1]}
     assert sum(turn[3] for turn in expected) >= 3
     assert Counter(tuple(row.values()) for row in found if row["session_id"] in traced) == expected
+
+
+def test_without_messages_engagement_is_unknown_and_the_run_says_why(home):
+    result = run(home, ROOT / "tests" / "cases" / "no-messages-table", as_of=NOW)
+    assert "no messages (AiAgentInteractionMessage) for 2026-12-20" in result.err
+    sessions = query(home, "select is_engaged, outcome from fct_sessions")
+    assert sessions == [{"is_engaged": None, "outcome": None}] * 2
+    assert query(home, "select engagement_rate from agg_agent_daily") == [{"engagement_rate": None}]

@@ -9,7 +9,7 @@ import pytest
 
 from stdm.home import Home
 from stdm.sample import Fault, Recipe, SessionTruth, TurnTruth, generate, write
-from stdm.troubleshoot.findings_advice import ADVICE
+from stdm.troubleshoot.findings import ADVICE
 from tests.dealing import END
 from tests.support import ROOT, files_holding, query, run, shared
 

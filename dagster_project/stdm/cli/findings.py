@@ -32,21 +32,22 @@ def findings(
     """List the faults and errors that recur, by how many sessions they affect."""
     from stdm.home import Home
     from stdm.lake import damage
-    from stdm.troubleshoot.findings import Filters, Recurrence, has_sessions, recurring
+    from stdm.metrics import Filter
+    from stdm.troubleshoot.findings import Recurrence, Scope, has_sessions, recurring
     from stdm.troubleshoot.periods import parse_period
     from stdm.warehouse import reader
 
     days = parse_period(period) if period else None
     if period and not days:
         raise UsageError(f"Write {period} as 2026-11, 2026-11-03 or 2026-11-01..2026-11-07.")
-    filters = Filters(agent, version, topic, days, error, test)
+    where = Filter(agent, version, period=days, is_test=None if test else False)
     place = Home.at(home)
     with reader.marts(place) as con:
-        if not has_sessions(con, filters):
-            filters = replace(filters, includes_tests=True)
-            is_all_tests = has_sessions(con, filters)
+        if not has_sessions(con, where):
+            where = replace(where, is_test=None)
+            is_all_tests = has_sessions(con, where)
             say("These sessions are all test traffic." if is_all_tests else "No session matches.")
-        found = recurring(con, damage.open_to_read(place), filters)
+        found = recurring(con, damage.open_to_read(place), Scope(where, topic, error))
     if output is Format.TABLE:
         _show(found)
     elif output is Format.JSON:

@@ -91,7 +91,12 @@ class _Release:
             is_same_file = bool(source.stamp) and (source.origin, source.stamp) in stamps
             is_same_window = source.day is not None and source.origin in origins
             is_run_again |= is_same_file
-            if is_same_file or is_same_window or source.beginning in fixed or self._came(source):
+            if (
+                is_same_file
+                or is_same_window
+                or source.beginning in fixed
+                or self._has_arrived(source)
+            ):
                 _let_go(source, Status.REPLACED)
             elif source.origin in admitted:
                 source.is_file_gone = True
@@ -113,10 +118,10 @@ class _Release:
         passed = (delivery for delivery in self.newer if delivery.status is Status.PASSED)
         return [source for delivery in passed for source in delivery.sources if not source.refusal]
 
-    def _came(self, source: Source) -> bool:
+    def _has_arrived(self, source: Source) -> bool:
         """Whether the file's own rows have arrived. Its name cannot tell: tomorrow's has it too."""
         if source.parts:
-            return self._rows_came(source, TABLES[source.parts[0].table])
+            return self._have_rows_arrived(source, TABLES[source.parts[0].table])
         if not source.refusal:
             return source.table is not None
         alike = (
@@ -125,33 +130,34 @@ class _Release:
         days = {part.day for other in alike for part in other.parts}
         return bool(source.days) and days.issuperset(source.days)
 
-    def _rows_came(self, source: Source, table: Table) -> bool:
-        again, deliberate = self._arriving(source, table)
+    def _have_rows_arrived(self, source: Source, table: Table) -> bool:
+        redelivered, replacements = self._arriving(source, table)
         rules = {
             check.rule
             for check in self.held.checks
             if check.verdict is Verdict.BLOCKED and check.table == table.name
         }
         # The news in a broken file may be in the very cells that it lacks, so its rows must come.
-        must_come = bool(rules or source.refusal or source.day)
-        if not (again or deliberate) and (must_come or not self._admitted()):
+        needs_redelivery = bool(rules or source.refusal or source.day)
+        if not (redelivered or replacements) and (needs_redelivery or not self._admitted()):
             return False
 
         columns = _trusted(table, rules)
         key, time = schema.key(table), schema.clean(table[table.time])
         cells = merging.comparable(table, columns)
 
-        def rows(parts: list[Part], is_again: str, is_later: str) -> str:
+        def rows(parts: list[Part], is_redelivered: str, is_later: str) -> str:
             return f"""select {key} as key, {time} as time, _key, _row, _bad_column,
-                {is_again} as is_again, {is_later} as is_later {cells}
+                {is_redelivered} as is_redelivered, {is_later} as is_later {cells}
                 from {self.lake.scan(table, parts)}"""
 
         is_later = f"_source > {source.number}"
         others = [
             rows(self._stored(source, table), is_later, is_later),
-            rows(again, "true", "false"),
+            rows(redelivered, "true", "false"),
         ]
-        needs = [f"bool_or(other.is_again or (not {must_come} and held._bad_column is null))"]
+        can_do_without = f"not {needs_redelivery} and held._bad_column is null"
+        needs = [f"bool_or(other.is_redelivered or ({can_do_without}))"]
         needs += (
             f"""bool_or(held."{c.name}" is null or {merging.is_same(c, "held", "other")}
                 or (other.is_later and other."{c.name}" is not null))"""
@@ -167,7 +173,7 @@ class _Release:
                 where _bad_column is distinct from '{table.key}'
             )
             select true from held
-            anti join ({rows(deliberate, "true", "true")}) as resent on held.{by} = resent.{by}
+            anti join ({rows(replacements, "true", "true")}) as saved on held.{by} = saved.{by}
             left join ({" union all ".join(others)}) as other on held.{by} = other.{by}
             where held.{by} is not null
             group by held._row
@@ -181,7 +187,7 @@ class _Release:
         The first may be a repeat of an export from before the held one. A pull cannot be, and a
         file saved over it was meant to take its place.
         """
-        again, deliberate = [], []
+        redelivered, replacements = [], []
         for delivery in self.newer:
             is_admitted = delivery.status is Status.PASSED
             for other in (s for s in delivery.sources if s.table == table.name):
@@ -191,10 +197,10 @@ class _Release:
                 if (is_sound and is_forced) or (
                     is_saved_over and (source.refusal or not other.refusal)
                 ):
-                    deliberate += other.parts
+                    replacements += other.parts
                 elif is_sound:
-                    again += other.parts
-        return again, deliberate
+                    redelivered += other.parts
+        return redelivered, replacements
 
     def _stored(self, source: Source, table: Table) -> list[Part]:
         """The admitted files that may hold versions of the held rows."""

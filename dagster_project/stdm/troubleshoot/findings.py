@@ -1,15 +1,36 @@
 """The faults and errors that recur, ranked by the sessions that they affect."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from stdm.common import duck
 from stdm.lake.store import Lake
-from stdm.metrics import Period
+from stdm.metrics import FACTS, Fact, Filter
 from stdm.troubleshoot import error_text
-from stdm.troubleshoot.findings_advice import ADVICE, ERROR_ADVICE
+
+ADVICE: dict[str, str] = {
+    "topic_loop": "Find the two transitions that undo each other, and put a condition on one.",
+    "topic_bouncing": "Make the topics' descriptions disjoint: say in each what the other is for.",
+    "many_turns": "Read where the talk stalls. Ask for all inputs at once, or hand over sooner.",
+    "repeated_action": "Store the result, and offer the action only while that variable is empty.",
+    "missing_input": "Bind the input to a variable, and offer the action only once that is set.",
+    "hidden_failure": "Have the action raise an error, or branch on its flag before replying.",
+    "variable_cleared": "Check whether a transition or an empty action output resets it.",
+    "variable_overwritten": "Two steps write it. Give one its own variable, or guard the second.",
+    "unused_action": "Describe the action in the words that users use, or take it off the topic.",
+    "withheld_action": "Compare its `available when` condition with the variables at that turn.",
+    "router_answered": "Add a topic for such requests, and tell the router only to route.",
+    "unanswered_turn": "Look at the turn's last step, and give that path a fallback reply.",
+    "ungrounded_reply": "Put the facts in the prompt from an action, and allow 'I do not know'.",
+    "low_adherence": "Cut instructions that conflict, and move hard rules from prose into logic.",
+    "slow_step": "Check the flow, Apex or retriever behind it at that time, or the prompt's size.",
+    "oversized_prompt": "Return fewer fields and passages from actions, and trim the instructions.",
+}
+"""What to try first, for each rule in `fct_findings`."""
+_ERROR_ADVICE = "Open an example session, and run the failed step again with the input it shows."
+
 
 _WEEK = timedelta(days=7)
 _STANDARD_ERRORS = 2
@@ -17,13 +38,10 @@ _EXAMPLE_COUNT = 3
 
 
 @dataclass(frozen=True)
-class Filters:
-    agent: str | None = None
-    version: str | None = None
+class Scope:
+    where: Filter
     topic: str | None = None
-    period: Period | None = None
     error: str | None = None
-    includes_tests: bool = False
 
 
 class Recurrence(NamedTuple):
@@ -43,13 +61,13 @@ class Recurrence(NamedTuple):
     """For an error, its whole message in the first of those sessions."""
 
 
-def has_sessions(con: duck.Connection, filters: Filters) -> bool:
-    return bool(duck.scalar(con, f"select 1 from ({_sessions(filters)}) limit 1"))
+def has_sessions(con: duck.Connection, where: Filter) -> bool:
+    return bool(duck.scalar(con, f"select 1 from ({_sessions(where)}) limit 1"))
 
 
-def recurring(con: duck.Connection, lake: Lake, filters: Filters) -> list[Recurrence]:
-    errors = error_text.whole_errors(con, lake) if filters.error else "fct_errors"
-    sessions = _sessions(filters)
+def recurring(con: duck.Connection, lake: Lake, scope: Scope) -> list[Recurrence]:
+    errors = error_text.whole_errors(con, lake) if scope.error else "fct_errors"
+    sessions = _sessions(scope.where)
     # The weeks end with the data, not with today, so that an old export has a trend too.
     end = duck.scalar(con, f"select max(day) from ({sessions})") or date(1970, 1, 1)
     weeks = [f"day > date '{last - _WEEK}' and day <= date '{last}'" for last in (end, end - _WEEK)]
@@ -65,7 +83,7 @@ def recurring(con: duck.Connection, lake: Lake, filters: Filters) -> list[Recurr
                 bool_or(is_in_period and {weeks[0]}) as is_last_week,
                 bool_or(is_in_period and {weeks[1]}) as is_prior_week,
                 max(day) filter (is_in_period) as last_day
-            from (select *, {_in_period(filters)} as is_in_period from ({_faults(filters, errors)}))
+            from ({_faults(scope, errors)})
             group by finding, subject, session_id
         )
         select
@@ -81,13 +99,13 @@ def recurring(con: duck.Connection, lake: Lake, filters: Filters) -> list[Recurr
         order by session_count desc, finding, subject
     """).fetchall()
     cited = {latest[0][1] for name, *_, latest in rows if name == "error"}
-    messages = _whole_messages(con, lake, filters, cited)
+    messages = _whole_messages(con, lake, scope, cited)
     found = []
     for name, subject, count, recent, prior, first, last, latest in rows:
         is_new = first is not None and first > end - _WEEK
         trend = _trend((recent, prior), totals, is_new)
         examples = [session_id for _, session_id in latest]
-        advice = ADVICE.get(name, ERROR_ADVICE)
+        advice = ADVICE.get(name, _ERROR_ADVICE)
         message = messages.get((subject, examples[0])) if name == "error" else None
         numbers = count, recent, prior, trend, first, last
         found.append(Recurrence(name, subject, *numbers, examples, advice, message))
@@ -95,13 +113,13 @@ def recurring(con: duck.Connection, lake: Lake, filters: Filters) -> list[Recurr
 
 
 def _whole_messages(
-    con: duck.Connection, lake: Lake, filters: Filters, sessions: set[str]
+    con: duck.Connection, lake: Lake, scope: Scope, sessions: set[str]
 ) -> dict[tuple[str, str], str]:
     """One for each pattern in each of the sessions."""
     among = f"session_id in (select unnest({duck.text_list(sessions)}))"
     rows = con.execute(f"""
         select error_pattern, session_id, min(whole_message)
-        from {error_text.whole_errors(con, lake, among)} where {_is_sought(filters)} group by all
+        from {error_text.whole_errors(con, lake, among)} where {_is_sought(scope)} group by all
     """).fetchall()
     return {(pattern, session_id): message for pattern, session_id, message in rows}
 
@@ -120,38 +138,28 @@ def _trend(affected: tuple[int, int], totals: tuple[int, ...], is_new: bool) -> 
     return "rising" if change > 0 else "falling"
 
 
-def _sessions(filters: Filters) -> str:
-    return f"""
-        select session_date as day from fct_sessions
-        where {_traffic(filters)} and {_in_period(filters)}"""
+def _sessions(where: Filter) -> str:
+    return f"select session_date as day from fct_sessions where {where.sql(FACTS['sessions'])}"
 
 
-def _faults(filters: Filters, errors: str) -> str:
-    wanted = f"session_id is not null and {_traffic(filters)}"
-    if filters.topic:
-        wanted += f" and lower(topic) = lower({duck.literal(filters.topic)})"
-    is_sought, in_such_session = _is_sought(filters), "true"
-    if filters.error:
+def _faults(scope: Scope, errors: str) -> str:
+    """Those before the period too, since they tell when a fault was first seen."""
+    in_topic = f"lower(topic) = lower({duck.literal(scope.topic)})" if scope.topic else "true"
+    is_sought, in_such_session = _is_sought(scope), "true"
+    if scope.error:
         in_such_session = f"session_id in (select session_id from {errors} where {is_sought})"
+
+    def rows(fact: Fact, table: str) -> str:
+        return f"""
+            session_id, {fact.date} as day, {scope.where.sql(fact)} as is_in_period from {table}
+            where session_id is not null and {in_topic}
+                and {replace(scope.where, period=None).sql(fact)}"""
+
     return f"""
-        select finding, subject, session_id, finding_date as day
-        from fct_findings where {wanted} and {in_such_session}
+        select finding, subject, {rows(FACTS["findings"], "fct_findings")} and {in_such_session}
         union all
-        select 'error', error_pattern, session_id, error_date
-        from {errors} where {wanted} and ({is_sought})"""
+        select 'error', error_pattern, {rows(FACTS["errors"], errors)} and ({is_sought})"""
 
 
-def _is_sought(filters: Filters) -> str:
-    return error_text.holds(filters.error) if filters.error else "true"
-
-
-def _traffic(filters: Filters) -> str:
-    named = {"agent_name": filters.agent, "agent_version": filters.version}
-    conditions = [f"lower({c}) = lower({duck.literal(name)})" for c, name in named.items() if name]
-    return " and ".join([*conditions, "true" if filters.includes_tests else "not is_test"])
-
-
-def _in_period(filters: Filters) -> str:
-    if filters.period is None:
-        return "true"
-    return "day between date '{}' and date '{}'".format(*filters.period)
+def _is_sought(scope: Scope) -> str:
+    return error_text.holds(scope.error) if scope.error else "true"

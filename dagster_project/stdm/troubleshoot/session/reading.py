@@ -8,7 +8,7 @@ from stdm.common import duck
 from stdm.home import Home
 from stdm.lake import damage
 from stdm.troubleshoot.error_text import whole_errors
-from stdm.troubleshoot.findings_advice import ADVICE
+from stdm.troubleshoot.findings import ADVICE
 from stdm.troubleshoot.lookup import Lookup, Record
 from stdm.troubleshoot.session import naming, texts
 from stdm.troubleshoot.session.model import Call, Finding, Session, Step, Turn
