@@ -139,8 +139,9 @@ def test_init_keeps_the_rest_of_the_settings(home, pulls):
 
 
 def test_any_name_is_written_as_one_toml_string(home):
-    name = 'a"\nmemory_mb = 1 # \\'
+    name = 'a", memory_mb = 1 # \\'
     stdm(home, "init", "--data-space", name)
+    assert stdm(home, "init", "--data-space", "two\nlines").status == 2
     assert settings.load(home.settings_file).org.data_space == name
 
 

@@ -9,6 +9,7 @@ from stdm.catalog import TABLES
 from stdm.home import Home
 from stdm.sample import Recipe, SessionTruth, TurnTruth, generate, oddities
 from stdm.sample.files import write_report
+from stdm.sample.org import AGENTS
 from stdm.sample.values import long_id
 from tests.support import query, rows_by_table, run
 from tests.warehouse.test_truth import columns, naive
@@ -76,4 +77,5 @@ def test_each_user_has_one_id_in_its_long_form(built, org):
 
 
 def test_the_outage_opens_an_incident(built):
-    assert "error_rate" in {row["rule_name"] for row in query(built, "from fct_incidents")}
+    found = query(built, "from fct_incidents where status = 'open' and rules like '%error_rate%'")
+    assert {row["agent_name"] for row in found} == {agent.name for agent in AGENTS.values()}

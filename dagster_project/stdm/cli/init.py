@@ -34,8 +34,8 @@ def init(
 
     given = {"sf_alias": org, "data_space": data_space}
     chosen = {key: value.strip() for key, value in given.items() if value is not None}
-    if not all(chosen.values()):
-        raise UsageError("--org and --data-space each need a name.")
+    if not all(name and name.isprintable() for name in chosen.values()):
+        raise UsageError("--org and --data-space each need a name, on one line.")
     place = Home.at(home)
     place.create()
     is_new = not place.settings_file.exists()
