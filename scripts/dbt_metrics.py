@@ -53,7 +53,9 @@ def macros() -> str:
         for fact, cells in by_fact.items():
             blocks[f"{aggregate}_metrics_of_{fact}"] = cells + ["true as has_rows"] * is_joined
         if is_joined:
-            blocks[f"{aggregate}_metric_columns"] = list(map(_joined, stored_in(aggregate)))
+            blocks[f"{aggregate}_metric_columns"] = [
+                f"{_joined(metric)} as {metric.column}" for metric in stored_in(aggregate)
+            ]
     separator = ",\n    "
     return f"{{# {_NOTICE}. #}}\n" + "".join(
         f"\n{{% macro {name}() -%}}\n    {separator.join(cells)}\n{{%- endmacro %}}\n"
@@ -66,7 +68,12 @@ def _joined(metric: Metric) -> str:
     cell = f"{metric.fact.name}_totals.{metric.column}"
     if metric.denominator or (metric.needs and not metric.needs.is_core):
         return cell
-    return f"case when {metric.fact.name}_totals.has_rows then {cell} else 0 end as {metric.column}"
+    zero = "0"
+    if need := metric.fact.needs:
+        # Unless the data that makes those rows is missing. A count of turns that needs it tells.
+        turns = (m for m in METRICS.values() if m.fact.name == "turns" and m.count)
+        zero = f"0 * ({_joined(next(m for m in turns if m.needs == need))})"
+    return f"case when {metric.fact.name}_totals.has_rows then {cell} else {zero} end"
 
 
 def meaning(metric: Metric) -> str:
@@ -76,8 +83,8 @@ def meaning(metric: Metric) -> str:
     if metric.denominator:
         relation = "Sample" if metric.percentile else "Denominator"
         sentences.append(f"{relation}: `{metric.denominator.column}`.")
-    if metric.needs:
-        sentences.append(f"NULL if {metric.needs.reason.lower()}.")
+    if need := metric.needs or metric.fact.needs:
+        sentences.append(f"NULL if {need.reason.lower()}.")
     return " ".join(sentences)
 
 

@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from stdm.cli.options import DEFAULT_HOME, HomeOption
-from stdm.common.errors import UsageError
 
 # Every option but ours is dbt's, and so is --help after a command.
 CONTEXT = {"ignore_unknown_options": True, "help_option_names": []}
@@ -28,10 +27,8 @@ def dbt(
         return
 
     from stdm.home import Home
-    from stdm.troubleshoot.periods import parse_period
+    from stdm.metrics.query import parse_period
     from stdm.warehouse import sandbox
 
-    period = None
-    if days is not None and not (period := parse_period(days)):
-        raise UsageError("Write --days as 2026-11, 2026-11-03 or 2026-11-01..2026-11-07.")
+    period = None if days is None else parse_period(days)
     raise typer.Exit(sandbox.run(Home.existing(home), arguments, period))

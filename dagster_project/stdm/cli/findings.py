@@ -7,7 +7,6 @@ import typer
 
 from stdm.cli.options import DEFAULT_HOME, FormatOption, HomeOption
 from stdm.cli.output import Format, print_records, print_rows, say
-from stdm.common.errors import UsageError
 
 if TYPE_CHECKING:
     from stdm.troubleshoot.findings import Recurrence
@@ -33,13 +32,11 @@ def findings(
     from stdm.home import Home
     from stdm.lake import damage
     from stdm.metrics import Filter
+    from stdm.metrics.query import parse_period
     from stdm.troubleshoot.findings import Recurrence, Scope, has_sessions, recurring
-    from stdm.troubleshoot.periods import parse_period
     from stdm.warehouse import reader
 
     days = parse_period(period) if period else None
-    if period and not days:
-        raise UsageError(f"Write {period} as 2026-11, 2026-11-03 or 2026-11-01..2026-11-07.")
     where = Filter(agent, version, period=days, is_test=None if test else False)
     place = Home.at(home)
     with reader.marts(place) as con:

@@ -1,5 +1,6 @@
 """The one filter on the facts, and the query of some metrics under it."""
 
+import calendar
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -7,6 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from stdm.common import duck
+from stdm.common.errors import UsageError
 from stdm.metrics.model import Fact, Metric
 
 Period = tuple[date, date]
@@ -26,7 +28,7 @@ class Filter:
     def sql(self, fact: Fact) -> str:
         """A condition on the fact's table."""
         named = {"agent_name": self.agent, "agent_version": self.version, "channel": self.channel}
-        tests = [f"{column} = {duck.literal(name)}" for column, name in named.items() if name]
+        tests = [is_named(column, name) for column, name in named.items() if name]
         if self.is_test is not None:
             tests.append("is_test" if self.is_test else "not is_test")
         dates = []
@@ -34,6 +36,11 @@ class Filter:
             first, last = self.period
             dates.append(f"{fact.date} between date '{first}' and date '{last}'")
         return " and ".join([fact.where, *dates, *(tests if fact.has_traffic else ())])
+
+
+def is_named(column: str, name: str) -> str:
+    """Salesforce's API names ignore letter case."""
+    return f"lower({column}) = lower({duck.literal(name)})"
 
 
 def select(
@@ -58,3 +65,24 @@ def measure(con: duck.Connection, metrics: Sequence[Metric], where: Filter) -> d
     for _, of_one_fact in groupby(by_fact, key=lambda metric: metric.fact):
         values |= duck.records(con, select(list(of_one_fact), where))[0]
     return values
+
+
+def parse_period(text: str) -> Period:
+    """A month, a day, or FIRST..LAST of either, as users type them."""
+    first, _, last = text.partition("..")
+    try:
+        period = _span(first)[0], _span(last or first)[1]
+    except ValueError:
+        raise UsageError(
+            f"Write {text} as 2026-11, 2026-11-03 or 2026-11-01..2026-11-07."
+        ) from None
+    if period[0] > period[1]:
+        raise UsageError(f"The period {text} ends before it starts.")
+    return period
+
+
+def _span(text: str) -> Period:
+    if len(text) > len("2026-11"):
+        return date.fromisoformat(text), date.fromisoformat(text)
+    first = date.fromisoformat(f"{text}-01")
+    return first, first.replace(day=calendar.monthrange(first.year, first.month)[1])

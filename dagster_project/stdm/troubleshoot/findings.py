@@ -8,6 +8,7 @@ from typing import NamedTuple
 from stdm.common import duck
 from stdm.lake.store import Lake
 from stdm.metrics import FACTS, Fact, Filter
+from stdm.metrics.query import is_named
 from stdm.troubleshoot import error_text
 
 ADVICE: dict[str, str] = {
@@ -144,7 +145,7 @@ def _sessions(where: Filter) -> str:
 
 def _faults(scope: Scope, errors: str) -> str:
     """Those before the period too, since they tell when a fault was first seen."""
-    in_topic = f"lower(topic) = lower({duck.literal(scope.topic)})" if scope.topic else "true"
+    in_topic = is_named("topic", scope.topic) if scope.topic else "true"
     is_sought, in_such_session = _is_sought(scope), "true"
     if scope.error:
         in_such_session = f"session_id in (select session_id from {errors} where {is_sought})"

@@ -1,11 +1,12 @@
 """Which sessions are on each side of a comparison."""
 
+import re
 from dataclasses import dataclass, replace
 
 from stdm.common import duck
 from stdm.common.errors import UsageError
 from stdm.metrics import Fact, Filter, Period
-from stdm.troubleshoot.periods import parse_period
+from stdm.metrics.query import parse_period
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def choose(
 ) -> Sides:
     """Sides from what a user typed. With no names, the agent's last two versions."""
     agent = _known_agent(con, agent) if agent else None
-    periods = [parse_period(name) for name in names or ()]
+    periods = [parse_period(n) if re.match(r"\d{4}-\d\d", n) else None for n in names or ()]
     if periods and periods[0] and periods[1]:
         if periods[0][0] <= periods[1][1] and periods[1][0] <= periods[0][1]:
             raise UsageError("The two periods overlap, so they would share sessions.")

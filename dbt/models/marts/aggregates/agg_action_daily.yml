@@ -17,16 +17,16 @@ models:
       - name: action_name
         description: The `step_name` of the action steps, or the action that usage rows name.
       # Generated from dbt/metrics.yml by `make generate`:
-      - {name: session_count, description: "Sessions that ran the action."}
-      - {name: action_count, description: "Runs of the action."}
-      - {name: error_count, description: "Runs that failed."}
-      - {name: error_rate, description: "Runs that failed, of all runs. Denominator: `action_count`."}
-      - {name: timed_action_count, description: "Runs with a duration."}
-      - {name: duration_mean_ms, description: "From a run's start to its end. Denominator: `timed_action_count`."}
-      - {name: duration_p50_ms, description: "The 50th percentile. From a run's start to its end. Sample: `timed_action_count`."}
-      - {name: duration_p90_ms, description: "The 90th percentile. From a run's start to its end. Sample: `timed_action_count`."}
-      - {name: duration_p95_ms, description: "The 95th percentile. From a run's start to its end. Sample: `timed_action_count`."}
-      - {name: duration_p99_ms, description: "The 99th percentile. From a run's start to its end. Sample: `timed_action_count`."}
+      - {name: session_count, description: "Sessions that ran the action. NULL if no steps have arrived."}
+      - {name: action_count, description: "Runs of the action. NULL if no steps have arrived."}
+      - {name: error_count, description: "Runs that failed. NULL if no steps have arrived."}
+      - {name: error_rate, description: "Runs that failed, of all runs. Denominator: `action_count`. NULL if no steps have arrived."}
+      - {name: timed_action_count, description: "Runs with a duration. NULL if no steps have arrived."}
+      - {name: duration_mean_ms, description: "From a run's start to its end. Denominator: `timed_action_count`. NULL if no steps have arrived."}
+      - {name: duration_p50_ms, description: "The 50th percentile. From a run's start to its end. Sample: `timed_action_count`. NULL if no steps have arrived."}
+      - {name: duration_p90_ms, description: "The 90th percentile. From a run's start to its end. Sample: `timed_action_count`. NULL if no steps have arrived."}
+      - {name: duration_p95_ms, description: "The 95th percentile. From a run's start to its end. Sample: `timed_action_count`. NULL if no steps have arrived."}
+      - {name: duration_p99_ms, description: "The 99th percentile. From a run's start to its end. Sample: `timed_action_count`. NULL if no steps have arrived."}
       - {name: credits, description: "Flex Credits for actions, metered or estimated."}
       - {name: estimated_credits, description: "The part of the credits that is estimated from action steps."}
       - {name: cost_usd, description: "The credits at the price in the settings. Not an invoice."}

@@ -116,7 +116,7 @@ models:
       - {name: prompt_attack_turn_count, description: "Turns in which a prompt attack was detected. NULL if no audit data."}
       - {name: token_counted_turn_count, description: "Turns that used tokens."}
       - {name: tokens_per_turn, description: "Mean tokens of the turns that used any. Denominator: `token_counted_turn_count`. NULL if no audit data."}
-      - {name: error_count, description: "Failed steps that started in the period."}
+      - {name: error_count, description: "Failed steps that started in the period. NULL if no steps have arrived."}
       # End of what is generated.
 
 unit_tests:
@@ -260,9 +260,9 @@ unit_tests:
     expect:
       format: csv
       rows: |
-        agent_name,error_known_turn_count,error_turn_count,error_rate,escalation_rate,credits,credits_per_session
-        partly,2,1,0.5,1,40,40
-        none,0,,,,,
+        agent_name,error_known_turn_count,error_turn_count,error_rate,escalation_rate,credits,credits_per_session,error_count
+        partly,2,1,0.5,1,40,40,0
+        none,0,,,,,,
 
   - name: trust_rates_divide_by_what_was_rated
     model: agg_agent_daily

@@ -118,7 +118,7 @@ models:
       - {name: prompt_attack_turn_count, description: "Turns in which a prompt attack was detected. NULL if no audit data."}
       - {name: token_counted_turn_count, description: "Turns that used tokens."}
       - {name: tokens_per_turn, description: "Mean tokens of the turns that used any. Denominator: `token_counted_turn_count`. NULL if no audit data."}
-      - {name: error_count, description: "Failed steps that started in the period."}
+      - {name: error_count, description: "Failed steps that started in the period. NULL if no steps have arrived."}
       # End of what is generated.
 
 unit_tests:

@@ -17,9 +17,9 @@ models:
       - name: error_pattern
         description: '{{ doc("error_pattern") }}'
       # Generated from dbt/metrics.yml by `make generate`:
-      - {name: error_count, description: "Failed steps that started in the period."}
-      - {name: error_turn_count, description: "Turns with one of these errors."}
-      - {name: session_count, description: "Sessions with one of these errors."}
+      - {name: error_count, description: "Failed steps that started in the period. NULL if no steps have arrived."}
+      - {name: error_turn_count, description: "Turns with one of these errors. NULL if no steps have arrived."}
+      - {name: session_count, description: "Sessions with one of these errors. NULL if no steps have arrived."}
       # End of what is generated.
       - name: example_session_id
         description: One of those sessions.

@@ -21,7 +21,7 @@ models:
       - name: prompt_template
         description: '{{ doc("prompt_template") }}'
       # Generated from dbt/metrics.yml by `make generate`:
-      - {name: llm_call_count, description: "LLM calls in the audit data."}
+      - {name: llm_call_count, description: "LLM calls in the audit data. NULL if no audit data."}
       - {name: prompt_tokens, description: "Tokens sent to the model. NULL if no audit data."}
       - {name: completion_tokens, description: "Tokens that the model wrote. NULL if no audit data."}
       - {name: total_tokens, description: "Tokens sent and written. NULL if no audit data."}
