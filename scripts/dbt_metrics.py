@@ -54,7 +54,8 @@ def macros() -> str:
             blocks[f"{aggregate}_metrics_of_{fact}"] = cells + ["true as has_rows"] * is_joined
         if is_joined:
             blocks[f"{aggregate}_metric_columns"] = [
-                f"{_joined(metric)} as {metric.column}" for metric in stored_in(aggregate)
+                f"{_joined(metric, aggregate)} as {metric.column}"
+                for metric in stored_in(aggregate)
             ]
     separator = ",\n    "
     return f"{{# {_NOTICE}. #}}\n" + "".join(
@@ -63,7 +64,7 @@ def macros() -> str:
     )
 
 
-def _joined(metric: Metric) -> str:
+def _joined(metric: Metric, aggregate: str) -> str:
     """A group can have rows of one fact and none of another, which is a true count of 0."""
     cell = f"{metric.fact.name}_totals.{metric.column}"
     if metric.denominator or (metric.needs and not metric.needs.is_core):
@@ -71,8 +72,8 @@ def _joined(metric: Metric) -> str:
     zero = "0"
     if need := metric.fact.needs:
         # Unless the data that makes those rows is missing. A count of turns that needs it tells.
-        turns = (m for m in METRICS.values() if m.fact.name == "turns" and m.count)
-        zero = f"0 * ({_joined(next(m for m in turns if m.needs == need))})"
+        turns = [m for m in stored_in(aggregate) if m.fact.name == "turns" and m.needs == need]
+        zero = f"0 * ({_joined(turns[0], aggregate)})" if turns else "null"
     return f"case when {metric.fact.name}_totals.has_rows then {cell} else {zero} end"
 
 

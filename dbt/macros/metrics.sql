@@ -22,11 +22,11 @@
 {%- endmacro %}
 
 {% macro action_metric_columns() -%}
-    case when actions_totals.has_rows then actions_totals.session_count else 0 * (case when turns_totals.has_rows then turns_totals.error_turn_count else 0 end) end as session_count,
-    case when actions_totals.has_rows then actions_totals.action_count else 0 * (case when turns_totals.has_rows then turns_totals.error_turn_count else 0 end) end as action_count,
-    case when actions_totals.has_rows then actions_totals.error_count else 0 * (case when turns_totals.has_rows then turns_totals.error_turn_count else 0 end) end as error_count,
+    case when actions_totals.has_rows then actions_totals.session_count else null end as session_count,
+    case when actions_totals.has_rows then actions_totals.action_count else null end as action_count,
+    case when actions_totals.has_rows then actions_totals.error_count else null end as error_count,
     actions_totals.error_rate as error_rate,
-    case when actions_totals.has_rows then actions_totals.timed_action_count else 0 * (case when turns_totals.has_rows then turns_totals.error_turn_count else 0 end) end as timed_action_count,
+    case when actions_totals.has_rows then actions_totals.timed_action_count else null end as timed_action_count,
     actions_totals.duration_mean_ms as duration_mean_ms,
     actions_totals.duration_p50_ms as duration_p50_ms,
     actions_totals.duration_p90_ms as duration_p90_ms,
