@@ -22,6 +22,10 @@ def has_row(table, is_wanted):
     return lambda conversation: any(map(is_wanted, conversation.rows.get(table, [])))
 
 
+def longest_wait(conversation):
+    return max((turn.ttfr_ms or 0 for turn in conversation.truth.turns), default=0)
+
+
 def has_thumbs_down(conversation):
     feedback = sorted(conversation.rows.get("feedback", []), key=lambda row: row["logged_at"])
     return "BAD" in {row["group_id"]: row["rating"] for row in feedback}.values()
@@ -46,6 +50,18 @@ def has_thumbs_down(conversation):
             lambda c: any(s.failure and "rate limit" in s.failure.message for s in steps(c)),
         ),
         (["--outcome", "escalated"], lambda c: c.truth.session.is_escalated),
+        (["--slower-than", "6.5"], lambda c: longest_wait(c) > 6500),
+        (
+            ["--version", "V3", "--channel", CONVERSATIONS[0].truth.session.channel],
+            lambda c: (
+                (c.truth.session.agent_version, c.truth.session.channel)
+                == ("v3", CONVERSATIONS[0].truth.session.channel)
+            ),
+        ),
+        (
+            ["--finding", "unanswered_turn"],
+            lambda c: any(t.is_user_turn and t.ttfr_ms is None for t in c.truth.turns),
+        ),
         (["--thumbs-down"], has_thumbs_down),
         (
             ["--failed", "--agent", "Service_Agent"],
@@ -61,6 +77,14 @@ def test_a_filter_finds_exactly_its_sessions_the_newest_first(sample_home, optio
     expected = [c.plan.id for c in reversed(CONVERSATIONS) if is_wanted(c)]
     assert 0 < len(expected) < len(CONVERSATIONS)
     assert found(sample_home, *options) == expected
+
+
+def test_sorted_by_wait_the_slowest_come_first_with_their_waits(sample_home):
+    rows = stdm(sample_home, "sessions", "--format=json", "--sort=wait", "--limit=5").json()
+    slowest = sorted(CONVERSATIONS, key=longest_wait, reverse=True)[:5]
+    assert [(row["session_id"], row["longest_wait_ms"]) for row in rows] == [
+        (each.plan.id, longest_wait(each)) for each in slowest
+    ]
 
 
 def test_a_time_in_the_middle_of_a_session_finds_it(sample_home):

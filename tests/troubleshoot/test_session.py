@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from stdm.lake.store import Lake
 from stdm.sample import NOT_SET, SMALL_RECIPE, generate
 from stdm.troubleshoot.findings import ADVICE
 from stdm.troubleshoot.session import markdown, page, records, terminal
-from stdm.troubleshoot.session.model import Finding, Step, Turn
+from stdm.troubleshoot.session.model import Finding, Message, Step, Turn
 from stdm.troubleshoot.session.reading import read
 from tests.support import query, stdm
 
@@ -140,6 +141,20 @@ def test_a_bar_starts_and_ends_with_its_step(sample_home):
     session.turns = [Turn("t", 1, started_at=start, duration_ms=4000, steps=[step])]
     # At this width the bars have 40 cells, so a second has 10.
     assert terminal.render(session, 99).endswith(f"2.0 s {' ' * 10}\x1b[35m{'█' * 20}\x1b[0m")
+
+
+def test_the_first_reply_is_marked_where_the_wait_ends_and_a_long_wait_is_named(sample_home):
+    (session,) = read(sample_home, FAILED.plan.id)
+    start = session.started_at
+    quick = Step("quick", "LLM_STEP", "Think", start, 1000, False, None, None, None)
+    slow = Step("slow", "ACTION_STEP", "Fetch", start, 110_000, False, None, None, None)
+    streamed = Message("agent", start + timedelta(seconds=160), "Here it is.")
+    timing = {"started_at": start, "duration_ms": 160_000, "asked_at": start, "ttfr_ms": 120_000}
+    session.turns = [Turn("t", 1, **timing, steps=[quick, slow], messages=[streamed])]
+    html = page.body([session])
+    assert set(re.findall(r'<line x1="([^"]+)"', html)) == {"75.00%"}
+    assert re.search(r'id="step-slow">\s*<span class="anchor" id="slowest"', html)
+    assert all("waited 2 min 0 s" in text for text in (html, terminal.render(session, 80)))
 
 
 def test_findings_of_a_turn_and_of_the_session_are_shown_with_their_advice(sample_home):

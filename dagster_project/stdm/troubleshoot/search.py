@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
+from typing import Literal
 
 from stdm.catalog import TABLES
 from stdm.common import duck
@@ -12,6 +13,8 @@ from stdm.lake.manifest import ASIDE, UNDATED, Part
 from stdm.lake.matching import Phrase
 from stdm.lake.selection import Selection, names_user
 from stdm.lake.store import Lake
+from stdm.metrics import FACTS, Filter
+from stdm.metrics.query import is_named
 from stdm.troubleshoot import error_text
 from stdm.troubleshoot.lookup import Record, cell
 
@@ -28,17 +31,27 @@ COLUMNS = (
     "error_count",
     "thumbs_down_count",
     "outcome",
+    "longest_wait_ms",
+    "cost_usd",
 )
 _NO_DAY = (UNDATED, ASIDE)
+
+Order = Literal["time", "wait", "cost"]
+_HIGHEST_FIRST: dict[Order, str] = {
+    "time": "started_at",
+    "wait": "longest_wait_ms",
+    "cost": "cost_usd",
+}
+ANY_TRAFFIC = Filter(is_test=None)
 
 
 @dataclass(frozen=True)
 class Search:
     """A session must meet every criterion that is set. Letter case matters only in ids."""
 
+    where: Filter = ANY_TRAFFIC
     since: datetime | None = None
     until: datetime | None = None
-    agent: str | None = None
     participant: str | None = None
     text: str | None = None
     topic: str | None = None
@@ -47,45 +60,66 @@ class Search:
     has_failed: bool = False
     outcome: str | None = None
     has_thumbs_down: bool = False
+    finding: str | None = None
+    slower_than_ms: int | None = None
 
 
-def find(con: duck.Connection, lake: Lake, search: Search, limit: int) -> tuple[list[Record], int]:
-    """The newest sessions that match, and how many match in all."""
-    conditions = [*_on_marts(search)]
+def find(
+    con: duck.Connection,
+    lake: Lake,
+    search: Search,
+    limit: int,
+    *,
+    order: Order = "time",
+    offset: int = 0,
+    among: str = "true",
+) -> tuple[list[Record], int]:
+    """One page of the sessions that match, and how many match in all.
+
+    `among` is a further condition on `fct_sessions`.
+    """
+    conditions = [f"({among})", *_on_marts(search)]
     if search.error:
-        errors = error_text.whole_errors(
-            con, lake, _has("fct_sessions", " and ".join(conditions) or "true")
-        )
+        errors = error_text.whole_errors(con, lake, _has("fct_sessions", " and ".join(conditions)))
         conditions.append(_has(errors, error_text.holds(search.error)))
     if search.participant:
         conditions.append(f"session_id in ({_joined_by(lake, search, search.participant)})")
     if search.text:
         conditions.append(f"session_id in ({_holding(con, lake, search, search.text)})")
+    # Only the sort key is kept of every match, which is far less to copy than whole rows.
     con.execute(f"""
-        create temp table found as
-        select {", ".join(COLUMNS)} from fct_sessions where {" and ".join(conditions) or "true"}""")
-    newest = f"from found order by started_at desc nulls last, session_id limit {limit}"
-    return duck.records(con, newest), duck.scalar(con, "select count(*) from found")
+        create or replace temp table found as
+        select session_id, {_HIGHEST_FIRST[order]} as sort_key
+        from fct_sessions where {" and ".join(conditions)}""")
+    ordering = "order by sort_key desc nulls last, session_id"
+    page = f"""
+        select {", ".join(COLUMNS)} from fct_sessions
+        inner join (from found {ordering} limit {limit} offset {offset}) using (session_id)
+        {ordering}"""
+    return duck.records(con, page), duck.scalar(con, "select count(*) from found")
 
 
 def _on_marts(search: Search) -> Iterator[str]:
+    yield search.where.sql(FACTS["sessions"])
     if search.since:
         yield f"greatest(started_at, last_activity_at) >= {duck.timestamp(search.since)}"
     if search.until:
         yield f"started_at < {duck.timestamp(search.until)}"
-    if search.agent:
-        yield _equals("agent_name", search.agent)
+    if search.slower_than_ms is not None:
+        yield f"longest_wait_ms > {search.slower_than_ms}"
+    if search.finding:
+        yield _has("fct_findings", is_named("finding", search.finding))
     if search.outcome:
-        yield _equals("outcome", search.outcome)
+        yield is_named("outcome", search.outcome)
     if search.has_failed:
         yield "error_count > 0"
     if search.has_thumbs_down:
         yield "thumbs_down_count > 0"
     if search.topic:
-        yield _has("fct_turns", _equals("topic", search.topic))
+        yield _has("fct_turns", is_named("topic", search.topic))
     if search.action:
         yield _has(
-            "fct_steps", f"step_type = 'ACTION_STEP' and {_equals('step_name', search.action)}"
+            "fct_steps", f"step_type = 'ACTION_STEP' and {is_named('step_name', search.action)}"
         )
 
 
@@ -109,15 +143,14 @@ def _holding(con: duck.Connection, lake: Lake, search: Search, text: str) -> str
 
 def _near(parts: list[Part], search: Search) -> list[Part]:
     """The period's files and a day's more each way, for sessions that cross its edge."""
-    day = timedelta(days=1)
-    first = f"{search.since - day:%Y-%m-%d}" if search.since else ""
-    last = f"{search.until + day:%Y-%m-%d}" if search.until else UNDATED
+    day, since, until = timedelta(days=1), search.since, search.until
+    if period := search.where.period:
+        since = since or datetime.combine(period[0], time.min, UTC)
+        until = until or datetime.combine(period[1], time.min, UTC) + day
+    first = f"{since - day:%Y-%m-%d}" if since else ""
+    last = f"{until + day:%Y-%m-%d}" if until else UNDATED
     return [part for part in parts if first <= part.day <= last or part.day in _NO_DAY]
 
 
 def _has(fact: str, condition: str) -> str:
     return f"session_id in (select session_id from {fact} where {condition})"
-
-
-def _equals(column: str, value: str) -> str:
-    return f"lower({column}) = lower({duck.literal(value)})"

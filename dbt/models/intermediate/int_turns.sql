@@ -21,6 +21,7 @@ select
     {{ elapsed_ms('turns.started_at', 'turns.ended_at') }} as duration_ms,
     messages.ttfr_ms,
     messages.ttlt_ms,
+    messages.asked_at,
     {% for kind in ['llm', 'action', 'routing'] %}
         case when messages.ttfr_ms is not null then coalesce(waits.{{ kind }}_ms, 0) end
             as wait_{{ kind }}_ms,

@@ -1,8 +1,10 @@
 """The words and measures that the timeline, the page and the brief have in common."""
 
+from datetime import UTC, datetime, tzinfo
+
 import msgspec
 
-from stdm.common.wording import count, inert, minute
+from stdm.common.wording import count, inert
 from stdm.troubleshoot.session.model import (
     Call,
     Change,
@@ -15,6 +17,8 @@ from stdm.troubleshoot.session.model import (
 )
 
 NO_TEXT = "(no text)"
+LONG_WAIT_MS = 10_000
+"""A turn whose user waited this long is pointed out."""
 
 _KINDS = {
     "LLM_STEP": "llm",
@@ -61,12 +65,12 @@ def verdicts(step: Step) -> list[str]:
     return [str(words).replace("_", " ") for key, words in said.items() if key not in _UNREMARKABLE]
 
 
-def setting(session: Session) -> list[str]:
+def setting(session: Session, zone: tzinfo = UTC) -> list[str]:
     return _present(
         " ".join(_present(session.agent_name, session.agent_version)),
         session.channel,
         session.is_test and "test traffic",
-        session.started_at and minute(session.started_at),
+        session.started_at and f"{_local(session.started_at, zone):%Y-%m-%d %H:%M %Z}",
     )
 
 
@@ -85,9 +89,18 @@ def title(turn: Turn) -> str:
     return f"Turn {turn.turn_number}" if turn.turn_id else "Outside any turn"
 
 
-def measures(turn: Turn) -> list[str]:
+def concerns(turn: Turn) -> list[str]:
+    """Why a turn deserves a look, if it does."""
     return _present(
-        turn.started_at and f"{turn.started_at:%H:%M:%S}",
+        turn.error_count and count(turn.error_count, "error"),
+        (turn.ttfr_ms or 0) >= LONG_WAIT_MS and f"waited {duration(turn.ttfr_ms)}",
+        *dict.fromkeys(found.finding for found in turn.findings),
+    )
+
+
+def measures(turn: Turn, zone: tzinfo = UTC) -> list[str]:
+    return _present(
+        turn.started_at and f"{_local(turn.started_at, zone):%H:%M:%S}",
         turn.ttfr_ms is not None and f"reply after {duration(turn.ttfr_ms)}",
         turn.duration_ms is not None and f"{duration(turn.duration_ms)} in all",
         turn.total_tokens and count(turn.total_tokens, "token"),
@@ -123,6 +136,10 @@ def usage(call: Call) -> list[str]:
         call.prompt_tokens is not None and f"{count(call.prompt_tokens, 'token')} in",
         call.completion_tokens is not None and f"{call.completion_tokens:,} out",
     )
+
+
+def _local(time: datetime, zone: tzinfo) -> datetime:
+    return time.replace(tzinfo=UTC).astimezone(zone)
 
 
 def _present(*parts: object) -> list[str]:

@@ -1,6 +1,7 @@
 """What is shown of a session. Fields are named as the marts' columns, and times are UTC."""
 
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from msgspec import Struct
 
@@ -74,6 +75,7 @@ class Turn(Struct):
     topic: str | None = None
     started_at: datetime | None = None
     duration_ms: int | None = None
+    asked_at: datetime | None = None
     ttfr_ms: int | None = None
     error_count: int | None = None
     total_tokens: int | None = None
@@ -108,3 +110,40 @@ class Session(Struct):
     findings: list[Finding] = []
     """Those of no one turn."""
     turns: list[Turn] = []
+
+
+_MS = timedelta(milliseconds=1)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A turn's span of time, on which its steps' bars are drawn."""
+
+    start: datetime | None
+    length_ms: int
+
+    @classmethod
+    def of(cls, turn: Turn) -> "Axis":
+        parts: list[Turn | Step] = [turn, *turn.steps]
+        spans = [
+            (part.started_at, part.started_at + (part.duration_ms or 0) * _MS)
+            for part in parts
+            if part.started_at
+        ]
+        if not spans:
+            return cls(None, 0)
+        start = min(first for first, _ in spans)
+        return cls(start, (max(last for _, last in spans) - start) // _MS)
+
+    def first_reply(self, turn: Turn) -> float | None:
+        """Where the TTFR ends, which for a streamed reply is before it is sent whole."""
+        if turn.asked_at is None or turn.ttfr_ms is None:
+            return None
+        place = self.place(turn.asked_at + turn.ttfr_ms * _MS, 0)
+        return place[0] if place and 0 <= place[0] <= 1 else None
+
+    def place(self, time: datetime | None, duration_ms: int | None) -> tuple[float, float] | None:
+        """Where something starts and how long it is, as shares of the axis."""
+        if not (time and self.start and self.length_ms > 0):
+            return None
+        return (time - self.start) / _MS / self.length_ms, max(duration_ms or 0, 0) / self.length_ms

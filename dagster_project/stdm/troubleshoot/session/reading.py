@@ -46,7 +46,7 @@ def _session(lookup: Lookup, session_id: str, with_prompts: bool) -> Session:
 
     session.turns = [*turns.values(), outside]
     texts.add(lookup, session)
-    add(lookup.con, session)
+    _add_findings(lookup.con, session)
     if outside == Turn():
         session.turns.pop()
     if lookup.has_dropped_text:
@@ -74,7 +74,7 @@ def _facts(
     return duck.records(lookup.con, f"from ({rows}) order by {order}")
 
 
-def add(con: duck.Connection, session: Session) -> None:
+def _add_findings(con: duck.Connection, session: Session) -> None:
     of_turn = {turn.turn_id: turn.findings for turn in session.turns if turn.turn_id}
     rows = con.execute(f"""
         select turn_id, finding, detail from fct_findings

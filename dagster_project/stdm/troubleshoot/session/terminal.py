@@ -5,9 +5,8 @@ from textwrap import wrap
 
 from stdm.common.wording import inert
 from stdm.troubleshoot.session import labels
-from stdm.troubleshoot.session.axis import Axis
 from stdm.troubleshoot.session.labels import NO_TEXT, one_line
-from stdm.troubleshoot.session.model import Finding, Session, Step, Turn
+from stdm.troubleshoot.session.model import Axis, Finding, Session, Step, Turn
 
 _BOLD, _DIM, _RED, _YELLOW, _BLUE, _MAGENTA, _CYAN = 1, 2, 31, 33, 34, 35, 36
 _COLOURS = {"llm": _BLUE, "action": _MAGENTA}
@@ -38,6 +37,9 @@ def _head(session: Session, width: int) -> Iterator[str]:
     for at, variable in enumerate(session.variables):
         value = one_line(variable.value or "unset", _MOST_VALUE)
         yield from _entry("" if at else "variables", f"{variable.name} = {value}", width)
+    for at, turn in enumerate(each for each in session.turns if labels.concerns(each)):
+        why = f"{labels.title(turn)}: {', '.join(labels.concerns(turn))}"
+        yield from _entry("" if at else "look at", why, width)
     yield from _findings(session.findings, width)
 
 

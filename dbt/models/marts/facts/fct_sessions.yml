@@ -41,6 +41,8 @@ models:
       - name: duration_ms
         description: >-
           From the first turn's start to the last turn's end. NULL until the session has ended.
+      - name: longest_wait_ms
+        description: The highest TTFR of its turns. NULL if none was answered.
       - name: turn_count
         description: Turns, the welcome turn included.
       - name: user_turn_count

@@ -54,7 +54,7 @@ select
     joined.agent_name, joined.agent_version, joined.channel,
     coalesce(joined.is_test, false) as is_test,
     joined.topic, joined.started_at, joined.ended_at, joined.turn_date,
-    joined.duration_ms, joined.ttfr_ms, joined.ttlt_ms,
+    joined.duration_ms, joined.asked_at, joined.ttfr_ms, joined.ttlt_ms,
     {% for name in ['wait_llm_ms', 'wait_action_ms', 'wait_routing_ms', 'wait_other_ms'] %}
         case when joined.has_its_steps then joined.{{ name }} end as {{ name }},
     {% endfor %}

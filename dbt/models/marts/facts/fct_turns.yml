@@ -34,6 +34,8 @@ models:
         description: '{{ doc("turn_date") }}'
       - name: duration_ms
         description: From the turn's start to its end.
+      - name: asked_at
+        description: When the user's first message ended. TTFR counts from then.
       - name: ttfr_ms
         description: >-
           Time to first response, from the end of the first user message to the start of the first
