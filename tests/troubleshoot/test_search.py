@@ -98,7 +98,7 @@ def test_quotes_and_wildcards_in_a_filter_are_only_text(sample_home):
 
 
 def test_a_cut_list_says_how_many_match(sample_home):
-    assert f"newest 2 of {len(CONVERSATIONS)}" in stdm(sample_home, "sessions", "--limit=2").err
+    assert f"first 2 of {len(CONVERSATIONS)}" in stdm(sample_home, "sessions", "--limit=2").err
 
 
 @pytest.mark.parametrize(
