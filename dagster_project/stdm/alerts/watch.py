@@ -34,6 +34,7 @@ class Watch:
     ledger: Ledger
     examples: dict[str, list[str]] = field(default_factory=dict)
     found: list[Incident] = field(default_factory=list)
+    first_announced: set[str] = field(default_factory=set)
 
     @classmethod
     def load(cls, home: Home, now: datetime) -> "Watch":
@@ -71,6 +72,7 @@ class Watch:
         """Save the incidents, with the messages that are due in the outbox."""
         listening = receivers.configured(self.home)
         due = announce(self.ledger, self.now, self._settings().remind_after_hours, self.examples)
+        self.first_announced |= {m.incident_id for m in due if m.follows is Notified.NOTHING}
         outbox.post(self.ledger, due, listening, datetime.now(UTC))
         try:
             self.ledger.save(self.home)
@@ -94,7 +96,7 @@ class Watch:
                 continue
             if incident.is_open:
                 log.warning("Warning: open alert: %s", messages.line(incident))
-            elif incident.told is Notified.NOTHING:
+            elif incident.id in self.first_announced:
                 log.warning("Warning: alert, now over: %s", messages.line(incident))
 
     def _settings(self) -> Alerts:
