@@ -216,7 +216,9 @@ def warehouse(keys: Keys, project: Project) -> dg.AssetsDefinition:
         except BuildError as error:
             yield from graph.evaluations(error.results)
             raise
-        tables = _describe_tables(run.home)
+        with run.stage("describing the marts"):
+            tables = _describe_tables(run.home)
+            freshness = checks.freshness(keys, run.home, run.now)
         for result in draft.results:
             if spec := graph.models.get(result.unique_id):
                 table = tables.get(run.project.manifest.nodes[result.unique_id].alias, {})
@@ -224,8 +226,8 @@ def warehouse(keys: Keys, project: Project) -> dg.AssetsDefinition:
         yield from _made(context, incidents.key, tables.get(mart.TABLE))
         yield from _made(context, published.key, {"recomputed": draft.session_count})
         yield from graph.evaluations(draft.results)
-        if found := checks.freshness(keys, run.home, run.now):
-            yield found
+        if freshness:
+            yield freshness
 
     return build_and_publish
 

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 LOCATION = "stdm"
 KEPT_RUNS = 200
-# By the second, the UI lists the run on the page of its job.
+# The repository tag makes the UI list the run on the page of its job.
 COMMAND_TAGS = {"stdm/trigger": "command", ".dagster/repository": f"__repository__@{LOCATION}"}
 
 _SETTINGS = Path(__file__).with_name("dagster.yaml")

@@ -157,8 +157,8 @@ def _copy_sources(lake: Lake, days: Period | None, as_of: datetime) -> None:
         for schema, names in SOURCES.items():
             con.execute(f"create schema copied.{schema}")
             for name in names:
-                is_whole = schema == "run" or TABLES[name].is_lookup
+                takes_all = schema == "run" or TABLES[name].is_lookup
                 con.execute(f"""
                     create table copied.{schema}.{name} as
-                    from {DATABASE}.{schema}.{name} where {"true" if is_whole else is_chosen}""")
+                    from {DATABASE}.{schema}.{name} where {"true" if takes_all else is_chosen}""")
         con.execute("drop schema _stdm cascade")
