@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import get_args
 
+from stdm.alerts.episode import Episode
 from stdm.alerts.evidence import Evidence, Tally
 from stdm.alerts.incident import Cause, CauseKind, Incident
 from stdm.common import duck
@@ -23,18 +24,31 @@ def explain(con: duck.Connection, incident: Incident) -> list[str]:
 
     They are not kept with the incident, where `stdm forget` would have to find them.
     """
-    evidence = [Evidence(con, episode) for episode in incident.moves.values()]
-    # The share of an agent's error rate says more than that of one pattern, so it comes first.
-    evidence.sort(key=lambda each: each.episode.key.scope is not None)
     causes: dict[tuple[str, str], Cause] = {}
-    for cause in (cause for each in evidence for cause in _causes(each)):
+    for cause in (cause for each in _evidence(con, incident) for cause in _causes(each)):
         causes.setdefault((cause.kind, cause.name), cause)
     incident.causes = sorted(causes.values(), key=_rank)[:_MOST_NAMED]
-    first = next(iter(incident.causes), None)
-    evidence.sort(key=lambda each: first is None or each.episode.label != first.label)
-    sessions = dict.fromkeys(session for each in evidence for session in each.sessions(first))
+    sessions = affected(con, incident)
     incident.session_count = len(sessions) or None
     return list(islice(filter(_SAFE_IN_A_COMMAND.fullmatch, sessions), _MOST_NAMED))
+
+
+def affected(con: duck.Connection, incident: Incident) -> dict[str, Episode]:
+    """The incident's sessions, the worst first, each with the episode that it shows."""
+    first = next(iter(incident.causes), None)
+    evidence = _evidence(con, incident)
+    evidence.sort(key=lambda each: first is None or each.episode.label != first.label)
+    found: dict[str, Episode] = {}
+    for each in evidence:
+        for session in each.sessions(first):
+            found.setdefault(session, each.episode)
+    return found
+
+
+def _evidence(con: duck.Connection, incident: Incident) -> list[Evidence]:
+    """The share of an agent's error rate says more than that of one pattern, so it comes first."""
+    episodes = sorted(incident.moves.values(), key=lambda each: each.key.scope is not None)
+    return [Evidence(con, episode) for episode in episodes]
 
 
 def _rank(cause: Cause) -> tuple[bool, int, float]:

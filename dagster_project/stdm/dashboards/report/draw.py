@@ -6,16 +6,16 @@ from datetime import date, datetime
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 import jinja2
 from markupsafe import Markup
 
 from stdm.common import wording
-from stdm.dashboards.boards import BOARDS, COLOURS, Board, Chart, Kind, Unit
+from stdm.dashboards.boards import BOARDS, COLOURS, Board, Chart, Field, Kind, Unit
 from stdm.dashboards.boards.combined import LEAST_CHANGE
 from stdm.dashboards.boards.definitions import INCIDENTS, PIPELINE
-from stdm.dashboards.report.query import View
+from stdm.dashboards.report.query import Row, View
 
 _PLOTLY_GOES_HERE = "<!-- plotly -->"
 _LONGEST_TEXT = 300
@@ -40,23 +40,38 @@ class Change(NamedTuple):
     tone: Literal["better", "worse", "neutral"] = "neutral"
 
 
-def board(shown: Board, view: View) -> Markup:
+class Links(Protocol):
+    """Where a board's numbers lead. The report, which is one file, has none."""
+
+    def cell(self, chart: Chart, field: Field, row: Row) -> str | None:
+        """The address behind a table's cell or, with an empty row, a tile."""
+
+    def incident(self, row: Row) -> str | None: ...
+
+    def points(self, chart: Chart, drawn: dict[str, Any]) -> Markup:
+        """A figure's points as plain links."""
+
+
+def board(shown: Board, view: View, links: Links | None = None) -> Markup:
     """One board's tiles and cards. `charts.js` draws the figure that a chart's element holds."""
-    return Markup(_templates().get_template("board.j2").render(board=shown, view=view))
+    return Markup(templates().get_template("board.j2").render(board=shown, view=view, links=links))
 
 
 def page(shown: Page) -> bytes:
     """One file that holds all it needs."""
-    html = wording.inert(_templates().get_template("page.j2").render(page=shown)).encode()
-    # The library that Plotly's Python package carries, without the cost of importing that. It is
-    # most of the file and must stay as it is, so it is joined afterwards, as bytes.
-    library = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
-    script = b"<script>%b</script>" % library.read_bytes() if shown.views else b""
+    html = wording.inert(templates().get_template("page.j2").render(page=shown)).encode()
+    # Plotly is most of the file and must stay as it is, so it is joined afterwards, as bytes.
+    script = b"<script>%b</script>" % plotly().read_bytes() if shown.views else b""
     return html.replace(_PLOTLY_GOES_HERE.encode(), script)
 
 
+def plotly() -> Path:
+    """The library that Plotly's Python package carries, without the cost of importing that."""
+    return Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
+
+
 @cache
-def _templates() -> jinja2.Environment:
+def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,

@@ -54,7 +54,7 @@ function timeline({ x, daysBefore, incidents }, width) {
     ],
     annotations: Object.entries(numbersByDay).map(([day, numbers]) => ({
       x: day, yref: "paper", y: 1, yanchor: "bottom", showarrow: false,
-      text: `<b>${numbers.join(",")}</b>`, font: { color: colour("red") },
+      text: numbers.join(","), font: { color: colour("red"), weight: 700 },
     })),
   };
 }
