@@ -18,6 +18,7 @@ from stdm.cli import (
     forget,
     init,
     metabase,
+    pages,
     report,
     run,
     session,
@@ -57,6 +58,7 @@ for command in (
     forget.forget,
 ):
     app.command()(command)
+app.command("open")(pages.open_pages)
 app.command(context_settings=dbt.CONTEXT)(dbt.dbt)
 app.add_typer(deliveries.app, name="deliveries")
 app.add_typer(superset.app, name="superset")

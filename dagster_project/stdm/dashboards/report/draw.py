@@ -20,7 +20,7 @@ from stdm.dashboards.report.query import Row, View
 _PLOTLY_GOES_HERE = "<!-- plotly -->"
 _LONGEST_TEXT = 300
 _PALETTE = ("blue", "orange", "teal", "purple", "yellow", "pink", "slate")
-_REST = "(other)"
+REST = "(other)"
 
 
 @dataclass(frozen=True)
@@ -197,11 +197,11 @@ def _series(chart: Chart, view: View) -> dict[str, dict[Any, float]]:
                 found[name][row[along]] += float(row[field.label])
     if not split:
         return found
-    ranked = sorted(found.keys() - {_REST}, key=lambda name: (-sum(found[name].values()), name))
+    ranked = sorted(found.keys() - {REST}, key=lambda name: (-sum(found[name].values()), name))
     for name in ranked[len(_PALETTE) :]:
         for point, value in found[name].items():
-            found[_REST][point] += value
-    return {name: found[name] for name in [*ranked[: len(_PALETTE)], _REST] if name in found}
+            found[REST][point] += value
+    return {name: found[name] for name in [*ranked[: len(_PALETTE)], REST] if name in found}
 
 
 def _marks(view: View) -> list[dict[str, Any]]:

@@ -1,0 +1,114 @@
+"""The incidents, and the page of one: its charts, causes and worst conversations."""
+
+from datetime import UTC, datetime, timedelta
+
+from markupsafe import Markup
+from starlette.responses import Response
+
+from stdm.alerts import causes, mart, messages
+from stdm.alerts.detection.rules import NEW_ERROR, watched_metric
+from stdm.alerts.episode import Episode
+from stdm.alerts.incident import Incident
+from stdm.alerts.ledger import Ledger
+from stdm.common import duck
+from stdm.dashboards.boards import Board, Chart, Kind
+from stdm.dashboards.boards.definitions import DATE, INCIDENTS, chart
+from stdm.dashboards.boards.model import dimension
+from stdm.dashboards.pages import filters, sessions
+from stdm.dashboards.pages.drill import BoardLinks
+from stdm.dashboards.pages.visit import Visit
+from stdm.dashboards.report import draw
+from stdm.dashboards.report.query import Period, View, read
+from stdm.lake import damage
+from stdm.metrics import Filter
+from stdm.troubleshoot import search
+from stdm.troubleshoot.lookup import Record
+
+_WORST_COUNT = 10
+_DAYS_BEFORE, _DAYS_AFTER = timedelta(14), timedelta(7)
+_FILTER_OF_CAUSE = {
+    "action": "action",
+    "topic": "topic",
+    "error pattern": "error",
+    "new version": "version",
+}
+_COLUMN_OF_SCOPE = {
+    ("action", "actions"): "step_name",
+    ("topic", "turns"): "topic",
+    ("pattern", "errors"): "error_pattern",
+}
+"""By a series' kind of scope and its fact."""
+
+
+def listing(visit: Visit) -> Response:
+    rows = mart.rows(Ledger.load(visit.home), datetime.now(UTC))
+    return visit.show("incidents.j2", "Incidents", rows=rows)
+
+
+def detail(visit: Visit) -> Response:
+    incident = sessions.find_incident(visit, visit.request.path_params["id"])
+    title, summary = messages.subject(incident), messages.summary(incident)
+    if incident.trouble:
+        return visit.show("trouble.j2", title.capitalize(), incident=incident, summary=summary)
+    last = incident.until - timedelta(seconds=1)
+    days = Period(visit.local(incident.first_at).date(), visit.local(last).date())
+    # An incident is of its agent's live traffic, whatever the filters say.
+    own = {"agent": incident.agent, "version": None, "channel": None, "traffic": "live"}
+    listed = own | {"period": filters.written(days), "incident": incident.id}
+    affected = causes.affected(visit.con, incident)
+    return visit.show(
+        "incident.j2",
+        title,
+        incident=incident,
+        summary=summary,
+        charts=_charts(visit, incident, days, own),
+        worst=_worst(visit, affected),
+        session_count=len(affected),
+        listed=listed,
+        cause_filters=_FILTER_OF_CAUSE,
+        sides=[filters.written(Period.ending(days.first - timedelta(1), 7)), listed["period"]],
+    )
+
+
+def _charts(visit: Visit, incident: Incident, days: Period, own: dict[str, str | None]) -> Markup:
+    """A board of the series that moved, from two weeks before to a week after."""
+    charts = {each.title: each for each in map(_chart, incident.moves.values())}
+    board = Board("incident", "", "", (tuple(charts.values()),))
+    newest = duck.scalar(
+        visit.con, "select max(metric_date) from agg_agent_daily where not is_test"
+    )
+    last = max(days.last, min(days.last + _DAYS_AFTER, newest or days.last))
+    view = View(Filter(incident.agent, period=(days.first - _DAYS_BEFORE, last)))
+    read(visit.con, [board], [view], visit.zone)
+    marked = view.rows[INCIDENTS.title]
+    view.rows[INCIDENTS.title] = [row for row in marked if row["began"] == incident.first_at]
+    return draw.board(board, view, BoardLinks(visit, view, always=own))
+
+
+def _chart(episode: Episode) -> Chart:
+    key = episode.key
+    metric = watched_metric(episode.metric, is_of_action=key.scope_kind == "action")
+    kind = Kind.LINES if metric.denominator else Kind.STACK
+    column = _COLUMN_OF_SCOPE.get((key.scope_kind or "", metric.fact.name))
+    if not (key.scope and column):
+        return chart(f"{metric.title} by day", kind, [DATE], metric.name)
+    by = [DATE, dimension("Of", column)]
+    title = f"{metric.title} by day, for the {key.scope_kind} {key.scope}"
+    return chart(title, kind, by, metric.name, where=f"{column} = {duck.literal(key.scope)}")
+
+
+def _worst(visit: Visit, affected: dict[str, Episode]) -> list[Record]:
+    """Each with the anchor of the step at fault. Every series that moved gets its share."""
+    by_series: dict[Episode, list[str]] = {}
+    for session_id, episode in affected.items():
+        by_series.setdefault(episode, []).append(session_id)
+    share = max(1, _WORST_COUNT // max(1, len(by_series)))
+    worst = [session_id for ids in by_series.values() for session_id in ids[:share]]
+    lake, among = damage.open_to_read(visit.home), sessions.is_among(worst)
+    rows, _ = search.find(visit.con, lake, search.Search(), len(worst), among=among)
+    rows.sort(key=lambda row: worst.index(row["session_id"]))
+    anchors = {"error_rate": "failing", NEW_ERROR: "failing", "ttfr": "slowest"}
+    return [
+        row | {"anchor": anchors.get(affected[row["session_id"]].metric)}
+        for row in sessions.with_first_errors(visit.con, rows)
+    ]

@@ -1,0 +1,148 @@
+"""The list of sessions, and one conversation."""
+
+import math
+from datetime import datetime
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from stdm.alerts import causes
+from stdm.alerts.incident import Incident
+from stdm.alerts.ledger import Ledger
+from stdm.common import duck
+from stdm.common.errors import UsageError
+from stdm.dashboards.pages import filters
+from stdm.dashboards.pages.drill import Drill, dimensions
+from stdm.dashboards.pages.visit import Visit
+from stdm.lake import damage
+from stdm.metrics import METRICS, Filter
+from stdm.troubleshoot import search
+from stdm.troubleshoot.findings import ADVICE
+from stdm.troubleshoot.lookup import Record
+from stdm.troubleshoot.session import naming, page, reading
+
+PAGE_SIZE = 50
+_OUTCOMES = ("deflected", "escalated", "abandoned", "ambiguous", "unengaged")
+
+
+class Asked(msgspec.Struct, frozen=True):
+    """The list's own parameters. Its filters are named as the options of `stdm sessions`."""
+
+    text: str | None = None
+    error: str | None = None
+    topic: str | None = None
+    action: str | None = None
+    outcome: str | None = None
+    finding: str | None = None
+    participant: str | None = None
+    since: str | None = None
+    until: str | None = None
+    slower_than: Annotated[float, msgspec.Meta(ge=0, le=1e9)] | None = None
+    failed: bool = False
+    thumbs_down: bool = False
+    incident: str | None = None
+    sort: Literal["time", "wait", "cost"] = "time"
+    page: Annotated[int, msgspec.Meta(ge=1, le=10**9)] = 1
+
+
+def listing(visit: Visit) -> Response:
+    query = visit.request.query_params
+    asked, drill = filters.parse(query, Asked), Drill.parse(query)
+    where, lake = visit.apply_filters(), damage.open_to_read(visit.home)
+    among = []
+    if incident := asked.incident and find_incident(visit, asked.incident):
+        among.append(is_among(list(causes.affected(visit.con, incident))))
+    # A number or an incident dates its own rows, and their session can have begun the day before.
+    if dated := drill or (incident and Drill(METRICS["turn_count"])):
+        among.append(dated.sql(where))
+    wanted = _search(asked, search.ANY_TRAFFIC if dated else where, ZoneInfo(visit.zone))
+    rows, total = search.find(
+        visit.con,
+        lake,
+        wanted,
+        PAGE_SIZE,
+        order=asked.sort,
+        offset=(asked.page - 1) * PAGE_SIZE,
+        among=" and ".join(among) or "true",
+    )
+    dropped = [part.day for part in lake.all_parts() if not part.has_text] if asked.text else []
+    return visit.show(
+        "sessions.j2",
+        "Sessions",
+        asked=asked,
+        drill=drill,
+        labels=drill and dimensions(drill.metric.fact),
+        incident=incident,
+        rows=with_first_errors(visit.con, rows),
+        total=total,
+        pages=math.ceil(total / PAGE_SIZE),
+        outcomes=_OUTCOMES,
+        findings=sorted(ADVICE),
+        has_dropped_text=bool(dropped),
+    )
+
+
+def detail(visit: Visit) -> Response:
+    name, query = visit.request.path_params["id"].strip(), visit.request.query_params
+    if "\0" in name or not (name and naming.fitting(visit.con, name)):
+        raise HTTPException(
+            404, f"No session has the id `{name}`. Sessions finds one by time, participant or text."
+        )
+    has_prompts = "prompts" in query
+    found = reading.read(visit.home, name, with_prompts=has_prompts)
+    body = page.body(found, visit.zone)
+    return visit.show("session.j2", f"Session {name}", body=body, has_prompts=has_prompts)
+
+
+def find_incident(visit: Visit, incident_id: str) -> Incident:
+    for incident in Ledger.load(visit.home).incidents:
+        if incident.id == incident_id:
+            return incident
+    raise HTTPException(404, f"No incident has the id `{incident_id}`. Incidents lists them all.")
+
+
+def is_among(session_ids: list[str]) -> str:
+    return f"session_id in (select unnest({duck.text_list(session_ids)}))"
+
+
+def with_first_errors(con: duck.Connection, rows: list[Record]) -> list[Record]:
+    """Each session with the name and the safe message of its first failed step."""
+    failed = is_among([row["session_id"] for row in rows if row["error_count"]])
+    found = con.sql(f"""
+        select session_id, first([step_name, error_message] order by started_at, step_id)
+        from fct_errors where {failed} group by session_id""")
+    errors = dict(found.fetchall())
+    return [row | {"first_error": errors.get(row["session_id"])} for row in rows]
+
+
+def _search(asked: Asked, where: Filter, zone: ZoneInfo) -> search.Search:
+    return search.Search(
+        where,
+        since=_time(asked.since, zone),
+        until=_time(asked.until, zone),
+        participant=asked.participant,
+        text=asked.text,
+        topic=asked.topic,
+        action=asked.action,
+        error=asked.error,
+        has_failed=asked.failed,
+        outcome=asked.outcome,
+        has_thumbs_down=asked.thumbs_down,
+        finding=asked.finding,
+        slower_than_ms=None if asked.slower_than is None else round(asked.slower_than * 1000),
+    )
+
+
+def _time(text: str | None, zone: ZoneInfo) -> datetime | None:
+    if text is None:
+        return None
+    try:
+        time = datetime.fromisoformat(text)
+    except ValueError:
+        time = None
+    if time is None or not 1970 <= time.year < 3000:
+        raise UsageError(f"Write the time `{text}` as 2026-10-06T14:30.")
+    return time.replace(tzinfo=time.tzinfo or zone)

@@ -1,0 +1,158 @@
+"""The boards, findings, comparison and deliveries: each a thin page over what a command reads."""
+
+from dataclasses import replace
+from datetime import UTC, timedelta
+from itertools import islice
+from typing import Annotated
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from stdm.common.errors import UsageError
+from stdm.dashboards import report
+from stdm.dashboards.boards import BOARDS, Board
+from stdm.dashboards.boards.definitions import OVERVIEW, PIPELINE
+from stdm.dashboards.pages import filters
+from stdm.dashboards.pages.drill import BoardLinks, Drill
+from stdm.dashboards.pages.visit import Visit
+from stdm.dashboards.report import draw
+from stdm.dashboards.report.query import Period, View, read
+from stdm.home import Home, last_run
+from stdm.ingest import holding
+from stdm.lake import damage
+from stdm.lake.store import Lake
+from stdm.metrics import METRICS, Filter, Metric
+from stdm.troubleshoot import compare
+from stdm.troubleshoot.compare.sides import choose
+from stdm.troubleshoot.findings import Recurrence, Scope, recurring
+
+_DELIVERIES_PER_PAGE = 50
+_MOST_FINDINGS = 100
+
+
+class _Sides(msgspec.Struct):
+    before: str | None = None
+    after: str | None = None
+
+
+class _Paging(msgspec.Struct):
+    page: Annotated[int, msgspec.Meta(ge=1, le=10**9)] = 1
+
+
+def board(visit: Visit) -> Response:
+    slug = visit.request.scope["path"].strip("/")
+    shown = next((each for each in BOARDS if each.slug == slug), OVERVIEW)
+    view = _landings(visit) if shown is PIPELINE else _view(visit, visit.apply_filters())
+    drawn = view and _drawn(visit, shown, view)
+    return visit.show("dashboard.j2", shown.title, board=shown, view=view, drawn=drawn)
+
+
+def findings(visit: Visit) -> Response:
+    scope = Scope(visit.apply_filters())
+    found = recurring(visit.con, damage.open_to_read(visit.home), scope)
+    rows = [(each, _behind(each).parameters) for each in found[:_MOST_FINDINGS]]
+    return visit.show("findings.j2", "Findings", rows=rows, total=len(found))
+
+
+def comparison(visit: Visit) -> Response:
+    """Unless two sides are named, the chosen period against the one before it."""
+    asked, where = filters.parse(visit.request.query_params, _Sides), visit.apply_filters()
+    names = (asked.before, asked.after) if asked.before and asked.after else None
+    if not (asked.before or asked.after) and (view := _view(visit, where)) and view.before:
+        names = filters.written(view.before), filters.written(view.current)
+    try:
+        if not names:
+            raise UsageError("Name two versions or two periods, or choose a later period.")
+        sides = choose(visit.con, names, where.agent, where.is_test is not False)
+    except UsageError as error:
+        return visit.show("compare.j2", "Compare", asked=asked, why=str(error))
+    return visit.show(
+        "compare.j2",
+        "Compare",
+        asked=asked,
+        why=None,
+        sides=sides,
+        found=compare.compare(visit.con, sides),
+        behind=lambda side, *more: _behind_side(visit, sides.filters[side], *more),
+        sessions=METRICS["session_count"],
+    )
+
+
+def deliveries(visit: Visit) -> Response:
+    """From the lake, so a delivery that is held shows though no run has published since."""
+    page = filters.parse(visit.request.query_params, _Paging).page
+    lake, start = Lake.open(visit.home), (page - 1) * _DELIVERIES_PER_PAGE
+    rows = list(islice(lake.deliveries(), start, start + _DELIVERIES_PER_PAGE + 1))
+    return visit.show(
+        "deliveries.j2",
+        "Deliveries",
+        rows=rows[:_DELIVERIES_PER_PAGE],
+        page=page,
+        has_more=len(rows) > _DELIVERIES_PER_PAGE,
+        held=_held(visit.home),
+    )
+
+
+def delivery(visit: Visit) -> Response:
+    number, lake = visit.request.path_params["id"], Lake.open(visit.home)
+    if not (found := lake.delivery(number) if number <= lake.manifest.delivery_count else None):
+        raise HTTPException(404, f"There is no delivery {number}. Deliveries lists them all.")
+    awaited = _held(visit.home).get(number)
+    return visit.show("delivery.j2", f"Delivery {number}", delivery=found, awaited=awaited)
+
+
+def nothing_published(visit: Visit) -> Response:
+    home = visit.home
+    return visit.show(
+        "unpublished.j2", "Nothing is published yet", held=_held(home), run=last_run.load(home)
+    )
+
+
+def _view(visit: Visit, where: Filter) -> View | None:
+    """The chosen days that have data, against as many before them. None if there are none."""
+    history = visit.history
+    if not (history and (days := Period(*where.period or history).within(history))):
+        return None
+    before = Period.ending(days.first - timedelta(1), len(days.days)).within(history)
+    return View(replace(where, period=days), before)
+
+
+def _landings(visit: Visit) -> View | None:
+    """Deliveries go by the day that they landed, which can be long after their rows' days."""
+    return report._recent_deliveries(visit.con)
+
+
+def _drawn(visit: Visit, shown: Board, view: View) -> str:
+    read(visit.con, [shown], [view], visit.zone)
+    found = visit.con.sql("select agent_name, first_at, summary, incident_id from fct_incidents")
+    ids = {(a, at.replace(tzinfo=UTC), s): id_ for a, at, s, id_ in found.fetchall()}
+    return draw.board(shown, view, BoardLinks(visit, view, ids))
+
+
+def _behind(found: Recurrence) -> Drill:
+    subject = [found.subject or ""]
+    if found.finding == "error":
+        return Drill(METRICS["failed_session_count"], {"error_pattern": subject})
+    return Drill(METRICS["finding_session_count"], {"finding": [found.finding], "subject": subject})
+
+
+def _behind_side(
+    visit: Visit, side: Filter, metric: Metric, kind: str | None = None, name: str = ""
+) -> str:
+    """The link to the sessions behind one side's figure, in all or for one action or topic."""
+    column = {"action": "step_name", "topic": "topic"}.get(kind or "")
+    return visit.link(
+        "/sessions",
+        period=filters.written(side.period) if side.period else filters.ALL,
+        agent=side.agent,
+        version=side.version,
+        channel=side.channel,
+        traffic="live" if side.is_test is False else filters.ALL,
+        **Drill(metric, {column: [name]} if column else {}).parameters,
+    )
+
+
+def _held(home: Home) -> dict[int, str]:
+    """What each held delivery waits for, by its number."""
+    return {each.number: holding.awaited(each) for each in Lake.open(home).manifest.held}
