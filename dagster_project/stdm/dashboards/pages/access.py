@@ -10,11 +10,19 @@ from starlette.types import ASGIApp
 
 HOST = "127.0.0.1"
 
-# Plotly adds an empty <style> element, and fills it through the DOM.
-_EMPTY = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
+_POLICY = (
+    "default-src 'none'",
+    "script-src 'self'",
+    # Plotly adds its own <style> elements. No other host can be reached from one.
+    "style-src 'self' 'unsafe-inline'",
+    "style-src-attr 'none'",
+    "img-src data:",
+    "form-action 'self'",
+    "base-uri 'none'",
+    "frame-ancestors 'none'",
+)
 _HEADERS = {
-    "Content-Security-Policy": f"default-src 'none'; script-src 'self'; style-src 'self' {_EMPTY}; "
-    "img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": "; ".join(_POLICY),
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",

@@ -24,7 +24,8 @@ from stdm.metrics import Filter
 from stdm.troubleshoot import search
 from stdm.troubleshoot.lookup import Record
 
-_WORST_COUNT = 10
+_WORST_COUNT, _CANDIDATE_COUNT = 10, 50
+_STEP_AT_FAULT = {"error_rate": "failing", NEW_ERROR: "failing", "ttfr": "slowest"}
 _DAYS_BEFORE, _DAYS_AFTER = timedelta(14), timedelta(7)
 _FILTER_OF_CAUSE = {
     "action": "action",
@@ -62,7 +63,7 @@ def detail(visit: Visit) -> Response:
         incident=incident,
         summary=summary,
         charts=_charts(visit, incident, days, own),
-        worst=_worst(visit, affected),
+        worst=_worst(visit, incident, affected),
         session_count=len(affected),
         listed=listed,
         cause_filters=_FILTER_OF_CAUSE,
@@ -92,23 +93,26 @@ def _chart(episode: Episode) -> Chart:
     column = _COLUMN_OF_SCOPE.get((key.scope_kind or "", metric.fact.name))
     if not (key.scope and column):
         return chart(f"{metric.title} by day", kind, [DATE], metric.name)
+    # As a dimension too, so that each point's link carries it.
     by = [DATE, dimension("Of", column)]
-    title = f"{metric.title} by day, for the {key.scope_kind} {key.scope}"
+    title = f"{metric.title} by day: {key.scope}"
     return chart(title, kind, by, metric.name, where=f"{column} = {duck.literal(key.scope)}")
 
 
-def _worst(visit: Visit, affected: dict[str, Episode]) -> list[Record]:
-    """Each with the anchor of the step at fault. Every series that moved gets its share."""
-    by_series: dict[Episode, list[str]] = {}
+def _worst(visit: Visit, incident: Incident, affected: dict[str, Episode]) -> list[Record]:
+    """Some for each step at fault. Of the failed ones, those that show most causes come first."""
+    by_step: dict[str | None, list[str]] = {}
     for session_id, episode in affected.items():
-        by_series.setdefault(episode, []).append(session_id)
-    share = max(1, _WORST_COUNT // max(1, len(by_series)))
-    worst = [session_id for ids in by_series.values() for session_id in ids[:share]]
-    lake, among = damage.open_to_read(visit.home), sessions.is_among(worst)
-    rows, _ = search.find(visit.con, lake, search.Search(), len(worst), among=among)
-    rows.sort(key=lambda row: worst.index(row["session_id"]))
-    anchors = {"error_rate": "failing", NEW_ERROR: "failing", "ttfr": "slowest"}
-    return [
-        row | {"anchor": anchors.get(affected[row["session_id"]].metric)}
-        for row in sessions.with_first_errors(visit.con, rows)
-    ]
+        by_step.setdefault(_STEP_AT_FAULT.get(episode.metric), []).append(session_id)
+    ids = [each for some in by_step.values() for each in some[:_CANDIDATE_COUNT]]
+    lake, among = damage.open_to_read(visit.home), sessions.is_among(ids)
+    found, _ = search.find(visit.con, lake, search.Search(), len(ids), among=among)
+    found = sessions.with_errors(visit.con, found, [cause.name for cause in incident.causes])
+    rows = {row["session_id"]: row for row in found}
+    worst = []
+    for step, some in by_step.items():
+        own = [rows[each] | {"opens_at": step} for each in some if each in rows]
+        if step == "failing":
+            own.sort(key=lambda row: -row["error"]["fit"] if row["error"] else 0)
+        worst += own[: _WORST_COUNT // len(by_step)]
+    return worst

@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime
+from itertools import chain
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
@@ -68,7 +69,12 @@ def listing(visit: Visit) -> Response:
         offset=(asked.page - 1) * PAGE_SIZE,
         among=" and ".join(among) or "true",
     )
-    dropped = [part.day for part in lake.all_parts() if not part.has_text] if asked.text else []
+    sought = [
+        asked.action,
+        asked.error,
+        asked.topic,
+        *chain(*drill.values.values() if drill else ()),
+    ]
     return visit.show(
         "sessions.j2",
         "Sessions",
@@ -76,12 +82,12 @@ def listing(visit: Visit) -> Response:
         drill=drill,
         labels=drill and dimensions(drill.metric.fact),
         incident=incident,
-        rows=with_first_errors(visit.con, rows),
+        rows=with_errors(visit.con, rows, list(filter(None, sought))),
         total=total,
         pages=math.ceil(total / PAGE_SIZE),
         outcomes=_OUTCOMES,
         findings=sorted(ADVICE),
-        has_dropped_text=bool(dropped),
+        has_dropped_text=asked.text and not all(part.has_text for part in lake.all_parts()),
     )
 
 
@@ -108,14 +114,19 @@ def is_among(session_ids: list[str]) -> str:
     return f"session_id in (select unnest({duck.text_list(session_ids)}))"
 
 
-def with_first_errors(con: duck.Connection, rows: list[Record]) -> list[Record]:
-    """Each session with the name and the safe message of its first failed step."""
+def with_errors(con: duck.Connection, rows: list[Record], sought: list[str]) -> list[Record]:
+    """Each session with its first failed step, of those that fit the sought names best."""
     failed = is_among([row["session_id"] for row in rows if row["error_count"]])
-    found = con.sql(f"""
-        select session_id, first([step_name, error_message] order by started_at, step_id)
-        from fct_errors where {failed} group by session_id""")
-    errors = dict(found.fetchall())
-    return [row | {"first_error": errors.get(row["session_id"])} for row in rows]
+    found = duck.records(
+        con,
+        f"""
+        select distinct on (session_id)
+            session_id, step_id, step_name, error_message,
+            len(list_intersect([step_name, error_pattern, topic], {duck.text_list(sought)})) as fit
+        from fct_errors where {failed} order by session_id, fit desc, started_at, step_id""",
+    )
+    errors = {error["session_id"]: error for error in found}
+    return [row | {"error": errors.get(row["session_id"])} for row in rows]
 
 
 def _search(asked: Asked, where: Filter, zone: ZoneInfo) -> search.Search:

@@ -73,6 +73,7 @@ def comparison(visit: Visit) -> Response:
         asked=asked,
         why=None,
         sides=sides,
+        labels=[side.version or Period(*side.period or ()) for side in sides.filters],
         found=compare.compare(visit.con, sides),
         behind=lambda side, *more: _behind_side(visit, sides.filters[side], *more),
         sessions=METRICS["session_count"],
