@@ -134,6 +134,7 @@ def _reading(home):
     title = max(costs, key=lambda title: costs[title].seconds)
     work = f"The slowest of {len(costs)} dashboard queries, on all dates ({title})"
     row(work, costs[title], "importing DuckDB", unit, 8)
+    interfaces.pages(Home(home), longest, unit)
 
 
 def _erasing(bench, home):

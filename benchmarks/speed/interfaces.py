@@ -3,12 +3,15 @@
 import os
 from unittest import mock
 
+import httpx
 import psycopg
 
-from benchmarks.speed.measuring import python, row, stdm, timed
+from benchmarks.speed.measuring import median, python, row, stdm, timed
 from benchmarks.speed.orgs import FIRST_END, morning_after
+from stdm.alerts.ledger import Ledger
 from stdm.catalog import TABLES
 from stdm.common import duck
+from stdm.dashboards.boards import BOARDS
 from stdm.home import Home
 from stdm.home.settings import Org
 from stdm.lake.store import Lake
@@ -16,6 +19,7 @@ from stdm.publishing import postgres
 from stdm.sample import Recipe, generate
 from stdm.sources.data360.client import connect
 from stdm.warehouse import reader
+from tests.dashboards.pages_support import serving
 from tests.servers import postgres_cluster
 from tests.standin import StandIn
 from tests.support import rows_by_table
@@ -49,6 +53,24 @@ def pull(bench):
         )
     work = f"A pull of {sum(map(len, rows.values())):,} rows, beyond the fixed cost"
     row(work, ours, "saving the pages", floor, 3)
+
+
+def pages(home, session_id, unit):
+    """Each page of `stdm open`, as a browser asks for it."""
+    incidents = [each.id for each in Ledger.load(home).incidents if each.episodes]
+    paths = [
+        *(board.slug for board in BOARDS),
+        *("overview?period=all", "sessions", "sessions?period=all&sort=wait"),
+        *("sessions?metric=error_rate", f"sessions/{session_id}"),
+        *("incidents", *(f"incidents/{each}" for each in incidents[:1])),
+        *("findings", "compare", "deliveries"),
+    ]
+    with serving(home) as (_, address), httpx.Client(trust_env=False, timeout=60) as browser:
+        browser.get(address).raise_for_status()
+        for path in paths:
+            url = address.partition("?")[0] + path
+            costs = (timed(lambda u=url: browser.get(u).raise_for_status()) for _ in range(5))
+            row(f"The page `/{path}`", median(costs), "importing DuckDB", unit, 8)
 
 
 def publishing(bench):

@@ -93,14 +93,27 @@ def test_the_rest_of_a_stack_leads_to_every_series_that_it_adds_up(built_home):
 
 def test_every_link_keeps_the_filters_and_the_tiles_obey_them(client, sample_home):
     busiest = "select agent_name, agent_version, channel, count(*) as n from fct_sessions"
-    [row] = query(sample_home, f"{busiest} where not is_test group by all order by n desc limit 1")
+    named = "not is_test and agent_version is not null and channel is not null"
+    [row] = query(sample_home, f"{busiest} where {named} group by all order by n desc limit 1")
     chosen = {"agent": row["agent_name"], "version": row["agent_version"]}
     chosen |= {"channel": row["channel"], "traffic": "live"}
 
     page = client.get("/", params=chosen | {"period": "all"})
 
     assert tiles(page.text)["session_count"][0] == str(row["n"])
-    assert all(chosen.items() <= parameters(each).items() for each, _ in links(page, "/"))
+    assert [a for a, _ in links(page, "/") if not chosen.items() <= parameters(a).items()] == []
+
+
+def test_a_session_with_no_time_is_on_the_list_of_all_dates_but_behind_no_tile(built_home):
+    undated = "set started_at = null, session_date = null where rowid < 2"
+    change(built_home, f"update fct_sessions {undated}")
+    client = visitor(built_home)
+
+    [(address, text), *_] = links(client.get(f"/?{EVERYTHING}"), "metric=session_count")
+
+    assert (
+        total(client.get(address)) == int(text) == total(client.get(f"/sessions?{EVERYTHING}")) - 2
+    )
 
 
 def test_a_submitted_form_becomes_an_address_without_its_empty_fields(client):

@@ -1,4 +1,4 @@
-"""`stdm open` on the demo, in a real Chromium: from a spike to its step, and numbers against SQL."""
+"""`stdm open` on the demo, in a real Chromium: from a spike to its step, and numbers by SQL."""
 
 import shutil
 from urllib.parse import parse_qs, urlsplit

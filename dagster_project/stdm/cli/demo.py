@@ -57,7 +57,10 @@ def demo(
     print("\nWorth trying:")
     for command, purpose in _WORTH_TRYING.items():
         print(f"  {purpose:<24}stdm {command} {at_home}")
-    print(f"\nOpen the report in a browser:\n  {place.report.as_uri()}")
+    print(f"\nThe report, which needs no server:\n  {place.report.as_uri()}")
+    print(
+        f"\nClick from an incident to the step that failed, in your browser:\n  stdm open {at_home}"
+    )
 
 
 def _clear(home: "Home") -> None:

@@ -15,7 +15,7 @@ from stdm.metrics import Filter
 from stdm.metrics.query import parse_period
 
 ALL = "all"
-PRESETS = {f"{days}d": f"Newest {days} days" for days in (7, 14, 30, 90)} | {ALL: "All dates"}
+PRESETS = {f"{days}d": f"{days} days" for days in (7, 14, 30, 90)} | {ALL: "All dates"}
 TRAFFIC = {"live": False, "test": True, ALL: None}
 """Each choice's `is_test`."""
 

@@ -128,7 +128,10 @@ def _drawn(visit: Visit, shown: Board, view: View) -> str:
     read(visit.con, [shown], [view], visit.zone)
     found = visit.con.sql("select agent_name, first_at, summary, incident_id from fct_incidents")
     ids = {(a, at.replace(tzinfo=UTC), s): id_ for a, at, s, id_ in found.fetchall()}
-    return draw.board(shown, view, BoardLinks(visit, view, ids))
+    # "All dates" would also list the sessions with no time, which no board counts.
+    is_as_chosen = visit.choice.days(visit.history) == view.current
+    always = {} if is_as_chosen else {"period": filters.written(view.current)}
+    return draw.board(shown, view, BoardLinks(visit, view, ids, always))
 
 
 def _behind(found: Recurrence) -> Drill:

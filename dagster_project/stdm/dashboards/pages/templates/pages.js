@@ -14,8 +14,6 @@ filters?.addEventListener("change", ({ target }) => {
   if (target.name === "agent") filters.elements.version.value = "";
 });
 
-document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
-
 // Plotly reports every series at the clicked day. This is the one under the pointer.
 function clicked(plot, { points, event }) {
   const { yaxis } = points[0];
