@@ -54,10 +54,10 @@ def run_on_a_small_disk(root):
 
 def test_runs_cut_off_at_each_stage_end_in_the_clean_builds_marts(home, sample_home, tmp_path):
     run(home, export(tmp_path / "first", rows_by_table(list(generate(SMALL_RECIPE))[:15])))
-    published = home.warehouse.read_bytes()
+    published = marts(home)
     assert in_process_of_its_own(run_on_a_small_disk, home.root) == 11
     for point in KILL_POINTS:
-        assert home.warehouse.read_bytes() == published
+        assert marts(home) == published
         assert in_process_of_its_own(run_until, home.root, point) == -signal.SIGKILL, point
     assert stdm(home, "status", "--format", "json").json()[0]["state"] == "unfinished"
     assert stdm(home, "run", "--as-of", SAMPLE_NOW).status == 0

@@ -6,13 +6,13 @@ import pytest
 from stdm.home import settings
 from stdm.sample import SMALL_RECIPE
 from tests.rows import step
-from tests.support import SAMPLE, SAMPLE_NOW, export, query, stdm
+from tests.support import SAMPLE, SAMPLE_NOW, export, marts, query, stdm
 
 STEPS = SAMPLE / "ssot__AiAgentInteractionStep__dlm.csv"
 
 
-def test_bad_input_gets_one_message_and_leaves_the_warehouse_alone(built_home, tmp_path):
-    published = built_home.warehouse.read_bytes()
+def test_bad_input_gets_one_message_and_leaves_the_marts_alone(built_home, tmp_path):
+    published = marts(built_home)
     (tmp_path / "cut.csv").write_bytes(STEPS.read_bytes()[:20_000])
     (tmp_path / "empty.csv").touch()
     export(tmp_path / "narrow", {"steps": [step("new", "turn")]}, without=["error"])
@@ -26,7 +26,7 @@ def test_bad_input_gets_one_message_and_leaves_the_warehouse_alone(built_home, t
         result = stdm(built_home, "run", tmp_path / name)
         assert result.status == status
         assert len(re.findall(message, result.err)) == 1, result.err
-        assert built_home.warehouse.read_bytes() == published
+        assert marts(built_home) == published
 
     items = stdm(built_home, "status", "--format", "json").json()
     assert ("required_columns", "blocked") in [(item["name"], item["state"]) for item in items]

@@ -190,7 +190,7 @@ def test_superset_shows_the_numbers_from_trino(cluster, home):
         superset.expect_headline("not is_test")
 
 
-def test_a_failing_test_publishes_nothing(cluster, home):
+def test_a_failing_test_publishes_only_the_pipelines_state(cluster, home):
     before = cluster.iceberg.load_table("stdm.fct_turns").metadata_location
     (home.dbt / "tests").mkdir()
     (home.dbt / "tests/no_turns.sql").write_text("select turn_id from {{ ref('fct_turns') }}")
@@ -200,6 +200,7 @@ def test_a_failing_test_publishes_nothing(cluster, home):
 
     assert (result.status, "no_turns" in result.err) == (3, True)
     assert cluster.iceberg.load_table("stdm.fct_turns").metadata_location == before
+    assert cluster.rows("select run_outcome from stdm.log_status") == [("refused",)]
 
 
 def test_forget_leaves_no_trace_in_any_file_or_snapshot(cluster, home, clean):

@@ -7,7 +7,7 @@ import pytest
 
 from stdm.sample import NOT_SET, SMALL_RECIPE, generate
 from stdm.warehouse import home_models, project
-from tests.support import ROOT, query, run, stdm
+from tests.support import ROOT, marts, query, run, stdm
 
 
 def add(home, path, text):
@@ -89,7 +89,7 @@ def test_a_model_that_reads_no_mart_is_refused(built_home, parent, message):
 
 
 def test_a_model_that_runs_out_of_memory_names_the_setting(built_home):
-    before = built_home.warehouse.read_bytes()
+    before = marts(built_home)
     built_home.settings_file.write_text("memory_mb = 500")
     add(built_home, "models/vast.sql", "select list(n) as all_of_them from range(1e8::int) t(n)")
 
@@ -98,7 +98,7 @@ def test_a_model_that_runs_out_of_memory_names_the_setting(built_home):
     assert result.status == 1
     assert "500 MB of memory was too little for building vast" in result.err
     assert f"Double memory_mb in {built_home.settings_file}" in result.err
-    assert built_home.warehouse.read_bytes() == before
+    assert marts(built_home) == before
 
 
 def test_status_names_a_test_that_failed(built_home):

@@ -78,14 +78,14 @@ def models(tmp_path, monkeypatch):
 
 
 def test_new_models_that_fail_a_test_publish_nothing(built_home, models):
-    before = built_home.warehouse.read_bytes()
+    before = marts(built_home)
     model = next(models.rglob("fct_errors.sql"))
     model.write_text(f"select once.* from ({model.read_text()}) as once, range(2)")
     result = stdm(built_home, "run")
     assert result.status == 3
     assert "fct_errors" in result.err
     assert "still shows the run of 2026-10-08 06:00 UTC" in result.err
-    assert built_home.warehouse.read_bytes() == before
+    assert marts(built_home) == before
 
 
 def test_a_build_in_several_passes_equals_one_in_a_single_pass(

@@ -1,5 +1,6 @@
 """`stdm deliveries`."""
 
+from datetime import UTC, datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
@@ -90,6 +91,7 @@ def discard(number: Number, home: HomeOption = DEFAULT_HOME) -> None:
     from stdm.lake import admission
     from stdm.lake.manifest import Status
     from stdm.lake.store import Lake
+    from stdm.pipeline import status
     from stdm.quality import data_docs
 
     place = Home.existing(home)
@@ -99,6 +101,7 @@ def discard(number: Number, home: HomeOption = DEFAULT_HOME) -> None:
         lake.commit()
         lake.sweep()
         data_docs.render(lake)
+        status.publish(place, datetime.now(UTC))
     say(f"Discarded delivery {number}.")
 
 

@@ -16,12 +16,13 @@ from stdm.ingest import holding, inbox, intake, repeated_hour
 from stdm.lake import admission, damage, forgetting, freshness, impossible_times, pull_state, upkeep
 from stdm.lake.manifest import Delivery, Status, Verdict
 from stdm.lake.store import Lake
-from stdm.pipeline import messages
-from stdm.pipeline.state import Run
+from stdm.pipeline import messages, status
+from stdm.pipeline.state import FINISHING, Run
 from stdm.publishing import postgres
 from stdm.quality import data_docs
 from stdm.quality.guard import guard as judge
 from stdm.warehouse import build as warehouse
+from stdm.warehouse import logs
 from stdm.warehouse.engine import engine_of
 
 log = logging.getLogger(__name__)
@@ -109,7 +110,7 @@ def build(run: Run) -> warehouse.Draft:
             if any(result.status == "error" for result in draft.failures):
                 damage.require_readable(run.home)
             raise messages.build_failure(run.home, draft)
-        watch = _find_incidents(run, lake)
+        watch = _write_state(run, lake)
         record = warehouse.publish(engine, draft)
         watch.save()
         messages.log_published(engine.place, draft, record)
@@ -148,7 +149,7 @@ def publish_to_postgres(run: Run) -> int | None:
 
 def finish(run: Run) -> int:
     """Deliver the alerts that are due, and give their number. A whole run then counts as good."""
-    with run.stage("finishing"):
+    with run.stage(FINISHING):
         lake = Lake.open(run.home)
         if stale := messages.staleness(freshness.by_table(lake, run.now)):
             log.warning("Warning: stale data: %s", stale)
@@ -189,8 +190,8 @@ def _clean_lake(run: Run) -> Lake:
     return lake
 
 
-def _find_incidents(run: Run, lake: Lake) -> Watch:
-    """Write the incidents into the draft. They count only once the caller saves them."""
+def _write_state(run: Run, lake: Lake) -> Watch:
+    """Write the status and incidents into the draft. Incidents count once the caller saves them."""
     watch, is_backfill = Watch.load(run.home, run.now), run.request.days is not None
     stale = messages.staleness(freshness.by_table(lake, run.now))
     with run.project.connect() as con:
@@ -201,9 +202,12 @@ def _find_incidents(run: Run, lake: Lake) -> Watch:
             watch.note(Trouble.STALE_DATA, stale and f"There are {stale}")
         will_end = run.is_whole and not run.refused()
         watch.write_mart(con, ending=Trouble.FAILED_RUN if will_end else None)
+        this = logs.RunStatus(run.started_at, "published" if will_end else "refused")
+        last = this if run.is_whole else status.of_last_run(run.home)
+        logs.record_status(con, lake, run.now, last, has_new_marts=True)
         con.execute("checkpoint")
     return watch
 
 
-def _with_status(lake: Lake, status: Status) -> list[Delivery]:
-    return [each for each in lake.manifest.open_deliveries if each.status is status]
+def _with_status(lake: Lake, wanted: Status) -> list[Delivery]:
+    return [each for each in lake.manifest.open_deliveries if each.status is wanted]

@@ -17,11 +17,14 @@ from stdm.home import Home, last_run
 from stdm.lake import damage
 from stdm.lake.manifest import Delivery
 from stdm.lake.store import Lake
-from stdm.pipeline import messages
+from stdm.pipeline import messages, status
+from stdm.warehouse.logs import RunStatus
 from stdm.warehouse.project import Project
 
 if TYPE_CHECKING:
     from stdm.ingest.pull import Pull
+
+FINISHING = "finishing"
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class Run:
 
     @contextmanager
     def stage(self, doing: str) -> Iterator[None]:
-        """Explains, records and announces a failure."""
+        """Explains, records, announces and publishes a failure."""
         try:
             try:
                 yield
@@ -96,15 +99,19 @@ class Run:
     def _report(self, error: Exception, doing: str) -> None:
         is_refused = isinstance(error, DataRefusedError)
         cause = str(error) if isinstance(error, StdmError) else type(error).__name__
+        outcome: last_run.Outcome = "refused" if is_refused else "failed"
         # On a full disk the record stays "unfinished", which is also true.
         with suppress(OSError):
-            self.record("refused" if is_refused else "failed", cause)
+            self.record(outcome, cause)
         trouble, detail = Trouble.FAILED_RUN, f"A run failed while {doing}."
         if is_refused:
             trouble = Trouble.BLOCKED_RUN
             held = messages.held_by(self.refused())
             detail = held or "A dbt test failed, so nothing was published."
         watch.report(self.home, self.now, trouble, detail)
+        # A run that gets to its end with a refusal has published that along with the marts.
+        if not (is_refused and doing == FINISHING):
+            status.publish(self.home, self.now, RunStatus(self.started_at, outcome))
 
 
 @contextmanager
@@ -124,12 +131,17 @@ def begin(project: Project, request: Request, *, is_whole: bool = True) -> Itera
         run = Run(project, request, datetime.now(UTC), is_whole, org)
         try:
             lake = Lake.open(home)
-            last_run.load(home)  # Refuses a newer release's state before it is overwritten.
+            # This also refuses a newer release's state, before it is overwritten.
+            before = status.of_last_run(home)
             damage.check(lake)
             lake.commit()
             run.record("unfinished")
         except Exception:
             if is_whole:
                 watch.report_failure_to_start(home)
+                status.publish(home, run.now, RunStatus(run.started_at, "failed"))
             raise
+        if is_whole and before.outcome == "killed":
+            # It could not say so itself, and this run may meet the same end.
+            status.publish(home, run.now, before)
         yield run

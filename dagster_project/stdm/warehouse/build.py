@@ -2,6 +2,8 @@
 
 import logging
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import urlsplit
@@ -9,6 +11,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from stdm.common import atomic, duck
+from stdm.home import Home
 from stdm.lake.forgetting import Forgotten
 from stdm.metrics import headline
 from stdm.warehouse import changes, home_models, logs, places, profile, reader
@@ -103,6 +106,18 @@ def publish(engine: Engine, draft: Draft) -> Build:
             left,
         )
     return record
+
+
+@contextmanager
+def amending(home: Home) -> Iterator[duck.Connection]:
+    """A copy of the warehouse to change without dbt, which then takes its place."""
+    # Not the draft: the write-ahead log of a failed build may lie beside that.
+    copy = home.scratch / "amended.duckdb"
+    shutil.copyfile(home.warehouse, copy)
+    with duck.connect(copy) as con:
+        yield con
+        con.execute("checkpoint")
+    atomic.replace(copy, home.warehouse)
 
 
 def _seal(engine: Engine, draft: Draft) -> Build:

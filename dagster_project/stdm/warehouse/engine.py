@@ -47,6 +47,9 @@ class Engine:
     def publish(self, build: Build) -> None:
         """Show the draft to those who do not read through the file."""
 
+    def publish_state(self, build: Build) -> None:
+        """Show them the file's logs and incidents alone, if their marts are of that build."""
+
     def sweep(self, kept: list[Build]) -> None:
         """Delete what neither the published marts nor these builds need."""
 

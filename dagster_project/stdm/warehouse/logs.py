@@ -1,12 +1,18 @@
-"""The pipeline's own record as tables: what each delivery brought, and what the guard found."""
+"""The pipeline's own record as tables: its deliveries, their checks, and its present state."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 from stdm.common import duck
+from stdm.lake import freshness
 from stdm.lake.manifest import Delivery, Source
 from stdm.lake.store import Lake
+
+STATE_TABLES = ("log_status", "log_deliveries", "log_checks", "fct_incidents")
+"""No marts: these are published even when a run is refused or fails."""
 
 _COMMON = {"delivery": "bigint", "landed_at": "timestamp", "status": "varchar"}
 _COLUMNS = {
@@ -18,6 +24,21 @@ _COLUMNS = {
     | dict.fromkeys(["odd_row_count", "row_count"], "bigint"),
 }
 _OPEN = "status in ('pending', 'passed', 'held')"
+_STATUS = {
+    "recorded_at": "timestamp",
+    "run_started_at": "timestamp",
+    "run_outcome": "varchar",
+    "newest_row_at": "timestamp",
+    "newest_date": "date",
+    "stale_at": "timestamp",
+}
+
+
+class RunStatus(NamedTuple):
+    """Of the last whole run. Both are None before the first."""
+
+    started_at: datetime | None
+    outcome: str | None
 
 
 def record(con: duck.Connection, lake: Lake) -> None:
@@ -32,6 +53,30 @@ def record(con: duck.Connection, lake: Lake) -> None:
     for table, rows in (("log_deliveries", _tables), ("log_checks", _checks)):
         found = [_common(delivery) | row for delivery in deliveries for row in rows(delivery)]
         con.execute(f"insert into {table} {duck.rows_query(found, _COLUMNS[table])}")
+
+
+def record_status(
+    con: duck.Connection, lake: Lake, now: datetime, run: RunStatus, *, has_new_marts: bool
+) -> None:
+    """The one row of `log_status`. Its freshness is that of the marts, which can lag the lake."""
+    row = {"recorded_at": now, "run_started_at": run.started_at, "run_outcome": run.outcome}
+    if has_new_marts or "log_status" not in duck.values(con, "show tables"):
+        row |= _freshness(lake, now)
+    else:
+        row = duck.records(con, "from log_status")[0] | row
+    con.execute(f"create or replace table log_status as {duck.rows_query([row], _STATUS)}")
+
+
+def _freshness(lake: Lake, now: datetime) -> dict[str, Any]:
+    """Of the core table that is furthest behind. Trace files alone never go stale."""
+    settings, tables = lake.home.settings, freshness.by_table(lake, now)
+    fed = min((each.newest for each in tables if each.is_watched and each.newest), default=None)
+    newest = fed or max((each.newest for each in tables if each.newest), default=None)
+    return {
+        "newest_row_at": newest,
+        "newest_date": newest and newest.astimezone(ZoneInfo(settings.time_zone)).date(),
+        "stale_at": fed and fed + timedelta(hours=settings.stale_after_hours),
+    }
 
 
 def _common(delivery: Delivery) -> dict[str, Any]:

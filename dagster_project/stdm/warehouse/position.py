@@ -87,9 +87,13 @@ class Gap:
         erased = () if rows is None else _sessions_of(lake, shared) - {row[0] for row in rows}
         return cls(batches=len(logged) - len(shared), erased={"sessions": len(erased)})
 
+    @property
+    def exists(self) -> bool:
+        return bool(self.is_another_home or self.batches or any(self.erased.values()))
+
     def refuse(self, place: str, setting: str, *, takes_over: bool) -> None:
         """Raise, unless there is no gap or the home's owner asked to take `place` over."""
-        if not (self.is_another_home or self.batches or any(self.erased.values())):
+        if not self.exists:
             return
         if takes_over:
             log.warning("Warning: taking over, although %s %s.", place, self._cause())

@@ -66,3 +66,11 @@ def publish(lake: Lake, *, takes_over: bool = False) -> int | None:
     schema = home.settings.postgres.schema
     log.info("Published to PostgreSQL, schema %s: %s sent", schema, count(row_count, "row"))
     return row_count
+
+
+def publish_state(lake: Lake) -> None:
+    """Send the pipeline's own state alone, to go with the marts that PostgreSQL has."""
+    if url():
+        from stdm.publishing.postgres import sync
+
+        sync.sync_state(lake, url())

@@ -1,6 +1,6 @@
 """Sending the rows that changed, in one transaction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ from stdm.publishing.postgres.ledger import Held, Ledger
 from stdm.publishing.postgres.shaping import Target
 from stdm.publishing.tables import Table, tables
 from stdm.warehouse import changes, places, reader
+from stdm.warehouse.logs import STATE_TABLES
 from stdm.warehouse.position import Position
 
 _ALL = "true"
@@ -41,15 +42,25 @@ def sync(lake: Lake, url: str, *, takes_over: bool) -> int:
             Target(pg, schema, name).drop()
             del record.tables[name]
         source = _Source(con, changes.since(con, record.token), home.scratch / "postgres.csv")
-        row_count = 0
-        for name, table in wanted.items():
-            target = Target(pg, schema, name)
-            if name not in record.tables:
-                target.create()
-            row_count += source.update(table, target, record.tables.setdefault(name, Held()))
+        row_count = source.send(wanted.values(), pg, schema, record)
         published = Ledger(Position.of(lake), token=source.changes.token, tables=record.tables)
         ledger.save(pg, schema, published)
     return row_count
+
+
+def sync_state(lake: Lake, url: str) -> None:
+    """The marts, and the record of how far they are, stay as they are."""
+    home, schema = lake.home, lake.home.settings.postgres.schema
+    with reader.marts(home) as con, _transaction(url) as pg:
+        record, theirs = ledger.open_schema(pg, schema)
+        # With no position there are no marts, or the next run judges them by their log.
+        if not record.position or ledger.gap(pg, schema, record, lake).exists:
+            pg.rollback()
+            return
+        state = [each for each in tables(con) if each.name in set(STATE_TABLES) - theirs]
+        source = _Source(con, changes.since(con, record.token), home.scratch / "postgres.csv")
+        source.send(state, pg, schema, record)
+        ledger.save(pg, schema, record)
 
 
 @contextmanager
@@ -70,7 +81,16 @@ class _Source:
     changes: changes.Changes
     spool: Path
 
-    def update(self, table: Table, target: Target, held: Held) -> int:
+    def send(self, sent: Iterable[Table], pg: Postgres, schema: str, record: Ledger) -> int:
+        row_count = 0
+        for table in sent:
+            target = Target(pg, schema, table.name)
+            if table.name not in record.tables:
+                target.create()
+            row_count += self._update(table, target, record.tables.setdefault(table.name, Held()))
+        return row_count
+
+    def _update(self, table: Table, target: Target, held: Held) -> int:
         had = set(held.types)
         is_reshaped = bool(target.reshape(table, held))
         target.describe(table, held)

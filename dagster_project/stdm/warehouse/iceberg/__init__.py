@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 from stdm.common import duck
 from stdm.common.errors import UsageError
-from stdm.warehouse import home_models
+from stdm.warehouse import home_models, reader
 from stdm.warehouse.engine import Engine
 from stdm.warehouse.iceberg import preflight, tables
 from stdm.warehouse.iceberg.catalog import Catalog, explained
+from stdm.warehouse.logs import STATE_TABLES
 from stdm.warehouse.position import Gap, Position
 from stdm.warehouse.reader import Build
 from stdm.warehouse.routing import DATABASE, SOURCES
@@ -34,7 +35,9 @@ class Trino(Engine):
 
     @explained()
     def holds(self, build: Build) -> bool:
-        return self._catalog.pointers(self._catalog.published) == build.iceberg
+        differing = self._catalog.pointers(self._catalog.published).items() ^ build.iceberg.items()
+        # The pipeline's state is also replaced between builds.
+        return all(name in STATE_TABLES for name, _ in differing)
 
     @explained()
     def begin(self, base: Build | None) -> None:
@@ -90,6 +93,17 @@ class Trino(Engine):
         if not self.takes_over and (published := self._catalog.position()):
             self._refuse(Gap.between(ours, published))
         self._catalog.publish(set(build.iceberg), ours)
+
+    @explained()
+    def publish_state(self, build: Build) -> None:
+        catalog = self._catalog
+        # With no position, the next build judges the marts by their log, so that must stay.
+        if build.iceberg and self.holds(build) and catalog.position():
+            catalog.clear(catalog.work)
+            with reader.marts(self.lake.home) as con:
+                for name in STATE_TABLES:
+                    tables.upload(catalog, (catalog.work, name), con.table(name))
+            catalog.replace(STATE_TABLES)
 
     @explained()
     def sweep(self, kept: list[Build]) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from posixpath import basename
@@ -108,6 +108,14 @@ class Catalog:
                 f"The Iceberg schema {self.published} already has {', '.join(sorted(taken))}, "
                 "which stdm did not create. Rename that, or choose another [warehouse] schema."
             ) from None
+
+    def replace(self, names: Collection[str]) -> None:
+        """Publish only these tables, from the work schema, all at once."""
+        is_named = IcebergTables.table_name.in_(names)
+        moved = update(IcebergTables).where(self._ours(self.work), is_named)
+        with self.iceberg.engine.begin() as con:
+            con.execute(delete(IcebergTables).where(self._ours(self.published), is_named))
+            con.execute(moved.values(table_namespace=self.published))
 
     def _ours(self, schema: str) -> ColumnElement[bool]:
         folder = self.root.rpartition("/")[2]
