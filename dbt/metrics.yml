@@ -276,6 +276,12 @@ facts:
         sum: case when is_credits_estimated then credits else 0 * credits end
         unit: number
         needs: steps
+      metered_credits:
+        description: The part of the credits that Salesforce's usage data gives.
+        sum: case when is_credits_estimated then 0 * credits else credits end
+        unit: number
+        needs: steps
+        aggregates: []
       cost_usd: &cost
         label: action cost
         description: The credits at the price in the settings. Not an invoice.

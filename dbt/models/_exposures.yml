@@ -64,7 +64,7 @@ exposures:
 - name: pipeline_dashboard
   label: Pipeline health
   type: dashboard
-  description: What has landed, how late, and what the checks found, as of the last published run.
+  description: What has landed, how late, and what the checks found.
   owner:
     name: stdm
   depends_on:

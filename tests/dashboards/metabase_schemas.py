@@ -100,6 +100,7 @@ class Dashcard(Closed):
     size_x: Id
     size_y: Id
     parameter_mappings: list[Mapping] = []
+    visualization_settings: dict[str, Any] = {}
 
 
 class Dashboard(Closed):

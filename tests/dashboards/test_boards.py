@@ -1,4 +1,5 @@
 import shutil
+from collections import defaultdict
 
 import duckdb
 import pytest
@@ -68,6 +69,73 @@ def test_weeks_end_at_the_newest_session_however_old(copy):
 
     assert sessions == ("Sessions", 4, 2, 1, "")
     assert engagement == ("Engagement rate, percent", 75, 100, -0.25, "worse")
+
+
+def test_agent_that_stopped_is_down_by_all_and_one_that_got_worse_is_named(copy):
+    copy.execute("""
+        delete from fct_sessions;
+        delete from fct_turns;
+        insert into fct_sessions
+            (agent_name, started_at, is_test, is_engaged, error_count, is_escalated)
+        select agent, timestamp '2020-03-20' - to_days(age), false, true, 0, n < escalated
+        from (values ('A', 0, 25, 3), ('A', 8, 20, 1), ('B', 8, 10, 1))
+            as given (agent, age, sessions, escalated), range(sessions) as numbers (n)
+    """)
+
+    worse, stopped = rows(copy, "Agents")
+
+    assert (*worse[:6], worse[-1]) == ("A", 25, 20, 0.25, 0.12, 0.05, "Escalation rate")
+    assert (*stopped[:6], stopped[-1]) == ("B", 0, 10, -1, None, 0.1, "")
+
+
+def test_action_that_became_slow_for_a_day_ranks_above_one_that_always_was(copy):
+    copy.execute("""
+        create or replace table fct_steps as
+        select * exclude (name, age, n) replace (
+            'ACTION_STEP' as step_type, name as step_name,
+            (select max(started_at) from fct_sessions where not is_test)
+                - to_days(age::int) as started_at,
+            case when name = 'Always' then 9000 when age = 2 then 31000 else 1000 end as duration_ms
+        )
+        from (from fct_steps limit 1), unnest(['Always', 'Became']) as names (name),
+            range(30) as ages (age), range(10) as runs (n)
+    """)
+
+    assert [row[:2] for row in rows(copy, "Actions by added wait")] == [
+        ("Became", pytest.approx(5)),
+        ("Always", 0),
+    ]
+    assert rows(copy, "Slowest actions")[0][0] == "Became"
+
+
+def test_escalations_count_a_session_once_for_each_topic(marts):
+    raised = defaultdict(dict)
+    for topic, session, is_escalated in marts.sql("""
+        select coalesce(topic, '(no topic)'), session_id, is_escalated
+        from fct_turns join fct_sessions using (session_id) where is_user_turn
+    """).fetchall():
+        raised[topic][session] = is_escalated
+
+    found = {row[0]: row[1:3] for row in rows(marts, "Escalations by topic")}
+
+    assert found == {topic: (sum(each.values()), len(each)) for topic, each in raised.items()}
+    assert any(escalated for escalated, _ in found.values())
+
+
+@pytest.mark.parametrize(
+    ("split", "total"),
+    [
+        ("Flex Credits, metered and estimated", "Flex Credits"),
+        ("Tokens, prompt and completion", "Tokens"),
+    ],
+)
+def test_split_adds_up_to_its_tile(copy, split, total):
+    copy.execute("update fct_sessions set is_credits_estimated = session_date = '2026-10-06'")
+
+    _, first, second = zip(*rows(copy, split), strict=True)
+
+    assert min(sum(first), sum(second)) > 0
+    assert [(pytest.approx(sum(first) + sum(second)),)] == rows(copy, total)
 
 
 def test_org_with_only_old_test_traffic_and_no_audit_data_is_told_so(copy):

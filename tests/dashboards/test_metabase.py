@@ -24,7 +24,7 @@ def metabase(built_home, monkeypatch):
 @pytest.fixture
 def one_board(monkeypatch):
     """The first rows of Overview, which are enough for most tests."""
-    board = replace(BOARDS[0], rows=BOARDS[0].rows[:2])
+    board = replace(BOARDS[0], rows=BOARDS[0].rows[1:3])
     monkeypatch.setattr(install, "BOARDS", [board])
     monkeypatch.setattr(install, "CHARTS", board.charts)
     return board
@@ -51,6 +51,12 @@ def test_every_board_is_made_and_a_second_run_writes_nothing(built_home, metabas
     filters = [each["name"] for each in metabase.named("dashboard", "Overview")["parameters"]]
     assert filters == ["Dates", "Agent", "Version", "Channel", "Traffic"]
     assert metabase.named("database", NAME)["details"]["ssl-mode"] == "verify-full"
+    places = metabase.named("dashboard", "Overview")["dashcards"]
+    assert {
+        "Is all well now? (now; ignores filters)",
+        "Sessions (in the chosen dates)",
+        "Recent incidents (ignores Dates, Version, Channel, Traffic)",
+    } <= {each["visualization_settings"].get("card.title") for each in places}
     state = (built_home.state / "metabase.json").read_text()
     assert "hunter2" not in state
     assert metabase_mock.KEY not in state

@@ -44,6 +44,38 @@ def test_incident_is_marked_on_its_local_day_for_its_own_agent(sample_home, tmp_
     ]
 
 
+def test_last_day_is_marked_as_filling_and_a_day_without_rows_is_a_gap(sample_home, tmp_path):
+    home = changed(sample_home, tmp_path, "delete from fct_turns where turn_date = '2026-10-06'")
+
+    view = first_view(report.refresh(home))
+
+    figure = figures(view)["Error rate by day"]
+    assert figure["filling"] == "2026-10-07"
+    assert [value is None for value in figure["series"][0]["y"]] == [False, True, False]
+    assert view.count('"when">5 Oct to 7 Oct 2026<') == len(tiles(view))
+
+
+def test_agents_are_set_against_the_pages_own_earlier_period(sample_home, tmp_path):
+    home = changed(
+        sample_home,
+        tmp_path,
+        "insert into agg_agent_daily (metric_date, is_test) values ('2026-09-17', false)",
+        """insert into fct_sessions (session_date, agent_name, is_test)
+        select day, agent, false from (values
+            (date '2026-09-17', 'Stopped', 90), ('2026-09-23', 'Even', 50),
+            ('2026-09-24', 'Even', 100)
+        ) as given (day, agent, sessions), range(sessions)""",
+    )
+
+    rows = report.recent(home).views[0].rows["Agents"]
+
+    # 14 days against the 7 that there are before them.
+    assert [(r["Agent"], r["Sessions"], r["Sessions before"], r["Change"]) for r in rows[:2]] == [
+        ("Even", 100, 50, 0),
+        ("Stopped", 0, 90, -1),
+    ]
+
+
 def test_page_is_bounded_however_many_days_agents_and_topics(sample_home, tmp_path):
     grow = """
         insert into TABLE select * exclude (n) replace (

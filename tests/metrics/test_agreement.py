@@ -10,7 +10,7 @@ from stdm.alerts.detection.rules import DAY_BARS, watched_metric
 from stdm.common import duck
 from stdm.dashboards import report
 from stdm.dashboards.boards import CHARTS, Kind, Unit
-from stdm.dashboards.boards.definitions import ABOUT
+from stdm.dashboards.boards.parts import ABOUT
 from stdm.dashboards.report.draw import written
 from stdm.metrics import METRICS, Filter, headline, measure, select
 from stdm.warehouse import reader
@@ -179,9 +179,8 @@ def test_each_chart_has_the_declared_values_in_its_sql_and_in_the_report(deliver
         for field in (each for each in chart.measures if each.metric):
             metric = METRICS[field.metric.name]
             by = {each.label: each.sql for each in chart.dimensions}
-            source = metric.fact.table if chart.title == "Agents" else f"({chart.dataset.sql()})"
             query = select([metric], where, by, chart.where or "true")
-            query = query.replace(f"from {metric.fact.table}", f"from {source}")
+            query = query.replace(f"from {metric.fact.table}", f"from ({chart.dataset.sql()})")
             expected = {row[:-1]: in_unit(row[-1], field) for row in con.execute(query).fetchall()}
             for row in rows:
                 value = expected.get(tuple(row[label] for label in by))

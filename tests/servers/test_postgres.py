@@ -8,14 +8,15 @@ import psycopg
 import pytest
 
 from stdm.common import duck
-from stdm.common.errors import StdmError
+from stdm.common.errors import DataRefusedError, StdmError
+from stdm.dashboards.boards.parts import STATUS
 from stdm.lake.store import Lake
 from stdm.publishing import postgres
 from stdm.warehouse import reader
 from tests.alerts.conftest import webhook as webhook
 from tests.servers import postgres_cluster
 from tests.servers.postgres_cluster import PASSWORD
-from tests.support import SAMPLE, SAMPLE_NOW, files_holding, query, run, stdm
+from tests.support import SAMPLE, SAMPLE_NOW, deliver, files_holding, query, run, stdm
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +85,23 @@ def test_every_table_arrives_with_comments_and_indexes(built_home, pg):
         "turn_date",
         "session_id",
     }
+    assert publish(built_home) == 0
+
+
+def test_a_refusal_sends_the_pipelines_state_and_no_row_of_a_mart(built_home, pg, tmp_path):
+    publish(built_home)
+    versions = (
+        "select xmin::text from stdm.fct_sessions union select xmin::text from stdm.dim_agents"
+    )
+    before = rows(pg, versions)
+    (tmp_path / "empty.csv").touch()
+
+    with pytest.raises(DataRefusedError):
+        deliver(built_home, tmp_path / "empty.csv")
+
+    assert "1 delivery is held." in rows(pg, STATUS.select(schema="stdm"))[0][0]
+    assert rows(pg, versions) == before
+    assert_equal(built_home)
     assert publish(built_home) == 0
 
 

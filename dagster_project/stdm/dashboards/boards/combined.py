@@ -1,15 +1,19 @@
-"""Charts that set metrics of several facts side by side. A BI tool's chart has only one dataset."""
+"""Charts that set several facts, or two periods, side by side. A chart has only one dataset."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
 from stdm.dashboards.boards.datasets import DATED, SEGMENTED, TRAFFIC
-from stdm.dashboards.boards.model import Chart, Dataset, Field, Kind, Unit, measure
+from stdm.dashboards.boards.model import GRID_WIDTH, Chart, Dataset, Field, Kind, Unit, measure
 from stdm.metrics import METRICS, Fact, Metric
 
 LEAST_CHANGE = 0.02
 """A smaller relative move is neither better nor worse, or half a board would always be red."""
+MUCH_WORSE = 1.25
+"""From this multiple of its earlier figure, the agents' table names a measure as worse."""
+NOW, BEFORE = "is_current", "not is_current"
 
 _UNIT_NAMES = {"share": ", percent", "ms": ", seconds", "usd": ", USD"}
 
@@ -22,10 +26,18 @@ def _inputs(metric: Metric) -> dict[str, str]:
     return {f"{metric.name}_part": metric.observation()}
 
 
-def over_inputs(name: str, condition: str = "true") -> Metric:
+def over_inputs(name: str, condition: str) -> Metric:
     """The same formula, over those rows of a combined dataset that meet the condition."""
-    metric = METRICS[name]
-    values = [f"case when {condition} then {column} end" for column in _inputs(metric)]
+    return _only(METRICS[name], condition, _inputs(METRICS[name]))
+
+
+def over_rows(name: str, condition: str) -> Metric:
+    """The same formula, over those rows of its own fact that meet the condition."""
+    return _only(METRICS[name], condition, _inputs(METRICS[name]).values())
+
+
+def _only(metric: Metric, condition: str, inputs: Iterable[str]) -> Metric:
+    values = [f"case when {condition} then {each} end" for each in inputs]
     if metric.percentile:
         return replace(metric, percentile=values[0])
     if metric.numerator:
@@ -55,10 +67,85 @@ def combined(name: str, metric_names: Sequence[str]) -> Dataset:
     return Dataset(name, query, DATED | SEGMENTED, Fact(name, name, "metric_date"))
 
 
-def weeks(title: str, name: str, metric_names: Sequence[str], width: int) -> Chart:
-    """A row for each metric, with its change. Weeks are counted in hours from the newest session,
-    so that an unfinished day does not read as a drop.
+def in_two_periods(name: str, rows: Dataset) -> Dataset:
+    """A BI tool's Dates filter gives no earlier period, so these are the latest two weeks.
+
+    They are counted in hours from the newest session, so that an unfinished day is no drop.
     """
+    query = f"""
+with newest as (
+    select coalesce(max(case when not is_test then started_at end), max(started_at)) as started_at
+    from {{fct_sessions}}
+)
+select
+    *,
+    started_at > (select started_at - interval '7' day from newest) as is_current,
+    1 as scale
+from (\n{rows.template}\n) as compared
+where started_at > (select started_at - interval '14' day from newest)
+"""
+    return Dataset(name, query, SEGMENTED, compares=rows)
+
+
+def with_earlier(now: Metric, before: Metric, label: str | None = None) -> tuple[Field, Field]:
+    field = measure(now, label)
+    return field, Field(f"{field.label} before", measure(before).sql, field.unit)
+
+
+def agents(title: str, by: Field, rates: Sequence[str]) -> Chart:
+    """Each agent of either period, so that one which has stopped is there too."""
+    names = ("session_count", *rates)
+    (now, before), *pairs = (
+        with_earlier(over_inputs(name, NOW), over_inputs(name, BEFORE)) for name in names
+    )
+    earlier = f"nullif({before.sql}, 0)"
+    worse = ", ".join(
+        f"case when {latest.sql} > {MUCH_WORSE} * {other.sql} then '{latest.label}' end"
+        for latest, other in pairs
+    )
+    return Chart(
+        title,
+        Kind.TABLE,
+        in_two_periods("agent_weeks", combined("agents", names)),
+        (by,),
+        (
+            now,
+            Field(before.label, earlier, Unit.COUNT),
+            Field("Change", f"{now.sql} / (max(scale) * {earlier}) - 1", Unit.CHANGE),
+            *(field for pair in pairs for field in pair),
+            Field("Worse", f"concat_ws(', ', {worse})"),
+        ),
+        f"Worse names what rose by more than {MUCH_WORSE - 1:.0%}. It is no test of significance.",
+        order=Field("Of both", measure(over_inputs(names[0], "true")).sql, Unit.COUNT),
+        limit=50,
+        width=GRID_WIDTH,
+        is_summary=True,
+    )
+
+
+def added_wait(
+    title: str, rows: Dataset, by: Field, mean: str, percentile: str, **options: Any
+) -> Chart:
+    """Ranks by change, which puts what became slow above what always was."""
+    (_, counted), rank = METRICS[mean].parts, f"p{METRICS[percentile].rank}"
+    now, before = (over_rows(mean, period).sql() for period in (NOW, BEFORE))
+    count = measure(over_rows(counted.name, NOW)).sql
+    added = Field("Added minutes", f"({now} - {before}) * {count} / 60000", Unit.NUMBER)
+    return Chart(
+        title,
+        Kind.TABLE,
+        in_two_periods(f"{rows.name}_weeks", rows),
+        (by,),
+        (added, *with_earlier(over_rows(percentile, NOW), over_rows(percentile, BEFORE), rank)),
+        "How much longer users waited in all than they would have at the earlier mean.",
+        order=added,
+        limit=50,
+        **options,
+    )
+
+
+def weeks(title: str, name: str, metric_names: Sequence[str], width: int) -> Chart:
+    """A row for each metric, with its change."""
     metrics = dict(enumerate((METRICS[each] for each in metric_names), start=1))
     listed = ",\n    ".join(
         f"({place}, '{measure(each).label}{_UNIT_NAMES.get(each.unit, '')}', '{each.fact.name}', "
@@ -66,19 +153,11 @@ def weeks(title: str, name: str, metric_names: Sequence[str], width: int) -> Cha
         for place, each in metrics.items()
     )
     query = f"""
-with newest as (
-    select coalesce(max(case when not is_test then started_at end), max(started_at)) as started_at
-    from {{fct_sessions}}
-),
-measures (place, measure, fact, good_sign) as (values
-    {listed}
-)
-select
-    facts.*, place, measure, good_sign,
-    started_at > (select started_at - interval '7' day from newest) as is_latest
+select facts.*, place, measure, good_sign
 from (\n{combined(name, metric_names).template}\n) as facts
-inner join measures on facts.fact = measures.fact
-where started_at > (select started_at - interval '14' day from newest)
+inner join (values
+    {listed}
+) as measures (place, measure, fact, good_sign) on facts.fact = measures.fact
 """
 
     def value(week: str) -> str:
@@ -89,7 +168,7 @@ where started_at > (select started_at - interval '14' day from newest)
         )
         return f"case min(place) {' '.join(cases)} end"
 
-    latest, before = value("is_latest"), value("not is_latest")
+    latest, before = value(NOW), value(BEFORE)
     change = f"({latest}) / nullif({before}, 0) - 1"
     verdict = (
         f"case when abs({change}) >= {LEAST_CHANGE} and min(good_sign) <> 0 then "
@@ -98,7 +177,7 @@ where started_at > (select started_at - interval '14' day from newest)
     return Chart(
         title,
         Kind.TABLE,
-        Dataset(name, query, SEGMENTED),
+        in_two_periods(name, Dataset(name, query, SEGMENTED)),
         (Field("Measure", "measure"),),
         (
             Field("Latest", latest, Unit.NUMBER),

@@ -1,7 +1,7 @@
 """The datasets. They are over the facts, so that rates and percentiles hold under any filter."""
 
 from stdm.dashboards.boards.model import Dataset, Filter
-from stdm.metrics import BANDS, FACTS, NEEDS, Need
+from stdm.metrics import BANDS, FACTS, NEEDS, Fact, Need
 
 DATED = {Filter.DATES: "metric_date"}
 SEGMENTED = {
@@ -36,6 +36,24 @@ TURNS = _of_fact(
     groundedness_label="coalesce(replace(groundedness, '_', ' '), 'not rated')",
     feedback_label="coalesce(feedback, 'not rated')",
 )
+SESSION_TOPICS = Dataset(
+    "session_topics",
+    f"""
+select distinct
+    sessions.session_id, session_date, session_date as metric_date, sessions.started_at,
+    sessions.agent_name, sessions.agent_version, sessions.channel, sessions.is_test,
+    {TRAFFIC.replace("is_test", "sessions.is_test")} as traffic,
+    is_engaged, is_escalated, end_reason, sessions.error_count,
+    coalesce(topic, '(no topic)') as topic_label
+from {{fct_sessions}} as sessions
+inner join {{fct_turns}} as turns
+    on sessions.session_id = turns.session_id and turn_date >= session_date
+where is_user_turn
+""",
+    DATED | SEGMENTED,
+    Fact("session_topics", "fct_sessions", "session_date"),
+)
+"""A session once for each topic that its user raised. The join's dates let old turns be skipped."""
 ACTIONS = _of_fact("actions", action_name="step_name")
 ERRORS = _of_fact("errors")
 TRANSITIONS = _of_fact("transitions")
@@ -55,14 +73,78 @@ CHECKS = _of_fact(
     rule_name="case when verdict = 'passed' then 'all others' else rule end",
     message_label="case when verdict = 'passed' then 'Nothing to fix.' else message end",
 )
+HELD = Dataset("held", "select delivery, status from {log_deliveries} where status = 'held'", {})
+"""Of any date, so that no filter can hide one."""
+
+
+def _minute(column: str) -> str:
+    return f"substr(cast({column} as varchar), 1, 16) || ' UTC'"
+
+
+_TROUBLES = f"""
+select
+    *,
+    coalesce(stale_at < cast(current_timestamp at time zone 'UTC' as timestamp), false) as is_stale,
+    'The data is stale: it ends at ' || {_minute("newest_row_at")} || '.' as staleness,
+    concat_ws(
+        ' ',
+        (
+            select case count(distinct delivery) when 0 then null when 1 then '1 delivery is held.'
+                else cast(count(distinct delivery) as varchar) || ' deliveries are held.' end
+            from {{log_deliveries}} where status = 'held'
+        ),
+        'The run of ' || {_minute("run_started_at")} || case run_outcome
+            when 'refused' then ' was refused.'
+            when 'failed' then ' failed.'
+            when 'killed' then ' was killed.'
+            when 'unfinished' then ' is under way, or was killed.' end,
+        case when newest_row_at is null then 'No dated row has arrived.' end
+    ) as trouble,
+    (
+        select case count(*) when 0 then null when 1 then '1 incident of an agent is open.'
+            else cast(count(*) as varchar) || ' incidents of agents are open.' end
+        from {{fct_incidents}} where status = 'open' and agent_name is not null
+    ) as incidents
+from {{log_status}}
+"""
+_IF_STALE = """concat_ws(
+        ' ', 'Needs attention.', nullif(trouble, ''), staleness, incidents, 'Run stdm status.'
+    )"""
+_ENDS = f"'The data ends at ' || {_minute('newest_row_at')} || '; its last day is still filling.'"
+STATUS = Dataset(
+    "status",
+    f"""
+select
+    case
+        when is_stale then {_IF_STALE}
+        when trouble <> ''
+            then concat_ws(' ', 'Needs attention.', trouble, incidents, {_ENDS}, 'Run stdm status.')
+        when incidents is not null then concat_ws(' ', 'Needs attention.', incidents, {_ENDS})
+        else 'All is well. ' || {_ENDS}
+    end as line,
+    not is_stale and trouble = '' and incidents is null as is_well,
+    stale_at,
+    {_IF_STALE} as line_if_stale,
+    newest_date
+from ({_TROUBLES}) as troubles
+""",
+    {},
+)
+"""One row, which says whether all is well. Staleness is judged by the clock of whoever reads it."""
 INCIDENTS = Dataset(
     "incidents",
-    """
-select agent_name, first_at, last_at, resolved_at, status, summary, cause, session_count
-from {fct_incidents}
+    f"""
+select
+    incident_id, agent_name, first_at, last_at, resolved_at, status, summary, cause, session_count
+from {{fct_incidents}}
 union all
-select null, null, null, null, null, 'No incident is open.', null, null
-where not exists (select 1 from {fct_incidents} where resolved_at is null)
+select
+    null, null, null, null, null, null,
+    case when trouble <> '' then trouble when is_stale then staleness
+        else 'No incident is open.' end,
+    null, null
+from ({_TROUBLES}) as troubles
+where not exists (select 1 from {{fct_incidents}} where resolved_at is null)
 """,
     {Filter.AGENT: "agent_name"},
 )

@@ -91,6 +91,10 @@ class Dataset:
     """The column that each filter applies to. A filter that is not here leaves it alone."""
     fact: Fact | None = None
     """With one, a `stdm.metrics.Filter` applies to its rows."""
+    compares: "Dataset | None" = None
+    """It has that one's rows in two periods, with the columns `is_current` and `scale`, by which
+    an earlier total is multiplied. A tool that has two periods of its own reads that one instead.
+    """
 
     @property
     def tables(self) -> list[str]:
@@ -141,6 +145,18 @@ class Chart:
         reasons = " or ".join(f'"{need.reason}"' for need in self.needs)
         caveat = reasons and f"Where a value is missing, About this data may say {reasons}."
         return f"{self.description} {caveat}".strip() or None
+
+    @property
+    def scope(self) -> str:
+        """Its period and the filters that it ignores, for a BI tool to show on its face."""
+        ignored = ", ".join(each for each in Filter if each not in self.dataset.filters)
+        if self.dataset.compares:
+            return f"latest 7 days and the 7 before; ignores {ignored}"
+        if not self.dataset.filters:
+            return "now; ignores filters"
+        if Filter.DATES not in self.dataset.filters:
+            return f"ignores {ignored}"
+        return "in the chosen dates" if self.kind is Kind.NUMBER else ""
 
     @property
     def ordering(self) -> str:

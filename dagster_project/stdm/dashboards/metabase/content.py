@@ -54,12 +54,17 @@ def dashboard(board: Board, card_ids: Mapping[str, int], defaults: Mapping[Filte
         "tabs": [],
         "dashcards": [
             place
-            | {"id": -number, "card_id": card_id}
+            | {"id": -number, "card_id": card_id, "visualization_settings": _face(chart)}
             | {"parameter_mappings": [filters.mapping(f, card_id) for f in chart.dataset.filters]}
             for number, (chart, place) in enumerate(_places(board), 1)
             if (card_id := card_ids.get(chart.title))
         ],
     }
+
+
+def _face(chart: Chart) -> Json:
+    """The title on a dashboard. The question keeps its own."""
+    return {"card.title": f"{chart.title} ({chart.scope})"} if chart.scope else {}
 
 
 def _places(board: Board) -> Iterator[tuple[Chart, Json]]:
@@ -91,5 +96,7 @@ def _looks(chart: Chart) -> Json:
         "graph.metrics": [field.label for field in chart.measures],
         "graph.x_axis.scale": "ordinal" if chart.kind is Kind.BARS else "timeseries",
         "graph.y_axis.auto_split": False,
+        # Metabase would draw a line across a day that has no value.
+        "line.missing": "none",
         **({"stackable.stack_type": "stacked"} if chart.kind is Kind.STACK else {}),
     }

@@ -10,6 +10,7 @@ from starlette.datastructures import QueryParams
 from stdm.common import duck
 from stdm.common.errors import UsageError
 from stdm.dashboards.boards import CHARTS, DATASETS, Chart, Field, Kind, Unit
+from stdm.dashboards.boards.datasets import SESSION_TOPICS
 from stdm.dashboards.pages import filters
 from stdm.dashboards.pages.visit import Visit, templates
 from stdm.dashboards.report import draw
@@ -154,7 +155,8 @@ class BoardLinks:
         return chart.measures[0], {split: own}
 
     def _number(self, chart: Chart, measure: Field, group: dict[Field, list[Any]]) -> str | None:
-        if chart.dataset.fact and not chart.dataset.fact.has_traffic:
+        fact = measure.metric.fact if measure.metric else chart.dataset.fact
+        if fact and not fact.has_traffic:
             return self.visit.link("/deliveries")
         if not measure.metric:
             return None
@@ -165,6 +167,9 @@ class BoardLinks:
         for dimension, members in group.items():
             if dimension.unit is Unit.DATE:
                 changes["period"] = filters.written((members[0], members[0]))
+            elif chart.dataset is SESSION_TOPICS:
+                # A session has no topic of its own, but the list can be searched by one.
+                changes["topic"] = members[0]
             else:
                 column = dimension.sql if is_own else dimension.column or dimension.sql
                 values[column] = ["" if each is None else str(each) for each in members]

@@ -12,8 +12,8 @@ from stdm.alerts.incident import Incident
 from stdm.alerts.ledger import Ledger
 from stdm.common import duck
 from stdm.dashboards.boards import Board, Chart, Kind
-from stdm.dashboards.boards.definitions import DATE, INCIDENTS, chart
 from stdm.dashboards.boards.model import dimension
+from stdm.dashboards.boards.parts import DATE, INCIDENTS, chart
 from stdm.dashboards.pages import filters, sessions
 from stdm.dashboards.pages.drill import BoardLinks
 from stdm.dashboards.pages.visit import Visit

@@ -21,7 +21,7 @@ from stdm.dashboards.boards import Unit
 from stdm.dashboards.pages import filters
 from stdm.dashboards.pages.filters import Choice, Offer
 from stdm.dashboards.report import draw
-from stdm.dashboards.report.query import Period
+from stdm.dashboards.report.query import Period, Status, status
 from stdm.home import Home
 from stdm.metrics import Filter
 from stdm.troubleshoot.session import page as session_page
@@ -53,6 +53,10 @@ class Visit:
         if not self.home.warehouse.exists():
             raise NothingPublishedError
         return self.opened.enter_context(reader.marts(self.home))
+
+    @property
+    def status(self) -> Status:
+        return status(self.con, self.home)
 
     @property
     def zone(self) -> str:

@@ -5,16 +5,18 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from stdm.common import atomic, duck
 from stdm.common.errors import UsageError
-from stdm.dashboards.boards.definitions import ABOUT, BOARDS, PIPELINE
+from stdm.dashboards.boards.definitions import BOARDS, PIPELINE
+from stdm.dashboards.boards.parts import ABOUT
 from stdm.dashboards.report import draw
-from stdm.dashboards.report.query import Period, View, read
+from stdm.dashboards.report.query import Period, View, read, status
 from stdm.home import Home
 from stdm.metrics import METRICS, Fact, Filter, measure
+from stdm.metrics.query import parse_period
 from stdm.warehouse import reader
 
 # With the rows of a table, these two bound the file's size.
@@ -23,6 +25,9 @@ MOST_AGENTS = 10
 
 _OF_TRAFFIC = [board for board in BOARDS if board is not PIPELINE]
 _ACTIVITY = [METRICS["session_count"], METRICS["turn_count"]]
+_DATED_NAME = re.compile(
+    r"(?P<days>[\d-]{10}_[\d-]{10}|\d{4}-(?:0[1-9]|1[0-2]))(?:-(?P<agent>.+?))?(?P<test>\.test)?\.html"
+)
 _DAYS = Fact("days", "agg_agent_daily", "metric_date", where="is_test is not null")
 
 
@@ -32,12 +37,26 @@ def refresh(home: Home) -> Path:
     return home.report
 
 
-def write_month(home: Home, month: date | None, agent: str | None) -> Path:
-    page = monthly(home, month, agent)
-    name = f"{page.month:%Y-%m}" + (f"-{_file_name(agent)}" if agent else "")
+def write_dated(
+    home: Home, days: Period | None, agent: str | None, *, is_test: bool = False
+) -> Path:
+    """Write a page for management into `reports/`."""
+    page = dated(home, days, agent, is_test=is_test)
+    days = Period(*page.dated or ())
+    name = f"{days.first:%Y-%m}" if days.is_month else f"{days.first}_{days.last}"
+    name += (f"-{_file_name(agent)}" if agent else "") + (".test" if is_test else "")
     home.monthly_reports.mkdir(exist_ok=True)
     atomic.write(path := home.monthly_reports / f"{name}.html", draw.page(page))
     return path
+
+
+def write_again(home: Home, page: Path) -> bool:
+    """Gives whether its name is one that `write_dated` makes."""
+    if page.parent != home.monthly_reports or not (name := _DATED_NAME.fullmatch(page.name)):
+        return False
+    days = Period(*parse_period(name["days"].replace("_", "..")))
+    write_dated(home, days, name["agent"], is_test=bool(name["test"]))
+    return True
 
 
 def recent(home: Home) -> draw.Page:
@@ -55,30 +74,36 @@ def recent(home: Home) -> draw.Page:
             read(con, _OF_TRAFFIC, views, zone)
         if pipeline := _recent_deliveries(con):
             read(con, [PIPELINE], [pipeline], zone)
-        return draw.Page(as_of, zone, views, duck.scalar(con, ABOUT.select()), pipeline)
+        about = duck.scalar(con, ABOUT.select())
+        return draw.Page(as_of, zone, views, status(con, home), about, pipeline)
 
 
-def monthly(home: Home, month: date | None, agent: str | None) -> draw.Page:
-    """Live traffic, or test traffic if the month has no other. The month defaults to the newest."""
+def dated(home: Home, days: Period | None, agent: str | None, *, is_test: bool) -> draw.Page:
+    """Live traffic, unless the days have none or `is_test`. They default to the newest month."""
     whose = f" of the agent {agent!r}" if agent else ""
+    sessions, zone = "test sessions" if is_test else "sessions", home.settings.time_zone
     with _open(home) as (con, as_of):
-        if not (histories := _histories(con, as_of, agent)):
+        own = {k: span for k, span in _histories(con, as_of, agent).items() if k or not is_test}
+        if not own:
             raise UsageError(
-                f"There are no dated sessions{whose}. "
+                f"There are no dated {sessions}{whose}. "
                 '`stdm sql "from dim_agents"` lists the agents.'
             )
-        month = month or next(iter(histories.values())).last
-        days = Period.month_of(month)
-        for is_test, history in histories.items():
-            where = Filter(agent, period=days.within(history), is_test=is_test)
-            if where.period and any(measure(con, _ACTIVITY, where).values()):
-                before = Period.month_of(days.first - timedelta(1)).within(history)
-                view = View(where, before, is_summary=True)
-                read(con, _OF_TRAFFIC, [view], home.settings.time_zone)
-                return draw.Page(as_of, home.settings.time_zone, [view], month=month)
-    first, last = min(h.first for h in histories.values()), max(h.last for h in histories.values())
+        days = days or Period.month_of(next(iter(own.values())).last)
+        eve = days.first - timedelta(1)
+        before = Period.month_of(eve) if days.is_month else Period.ending(eve, len(days.days))
+        # The org's dates, not the agent's: the days after an agent stopped count too.
+        for traffic, history in _histories(con, as_of, None).items():
+            where = Filter(agent, period=days.within(history), is_test=traffic)
+            if traffic in own and where.period and any(measure(con, _ACTIVITY, where).values()):
+                view = View(where, before.within(history), is_summary=True)
+                read(con, _OF_TRAFFIC, [view], zone)
+                # The present state bears only on a page whose days are not over.
+                state = status(con, home) if days.last >= history.last else None
+                return draw.Page(as_of, zone, [view], state, dated=days)
+    first, last = min(h.first for h in own.values()), max(h.last for h in own.values())
     raise UsageError(
-        f"There are no sessions{whose} in {month:%Y-%m}. The data runs from {first} to {last}."
+        f"There are no {sessions}{whose} in {days}. The data runs from {first} to {last}."
     )
 
 

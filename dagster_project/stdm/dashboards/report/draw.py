@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -14,8 +14,9 @@ from markupsafe import Markup
 from stdm.common import wording
 from stdm.dashboards.boards import BOARDS, COLOURS, Board, Chart, Field, Kind, Unit
 from stdm.dashboards.boards.combined import LEAST_CHANGE
-from stdm.dashboards.boards.definitions import INCIDENTS, PIPELINE
-from stdm.dashboards.report.query import Row, View
+from stdm.dashboards.boards.definitions import PIPELINE
+from stdm.dashboards.boards.parts import INCIDENTS
+from stdm.dashboards.report.query import Period, Row, Status, View
 
 _PLOTLY_GOES_HERE = "<!-- plotly -->"
 _LONGEST_TEXT = 300
@@ -28,9 +29,10 @@ class Page:
     as_of: datetime
     zone: str
     views: list[View]
+    status: Status | None
     about: str = ""
     pipeline: View | None = None
-    month: date | None = None
+    dated: Period | None = None
     """Makes it the dated page for management."""
 
 
@@ -55,6 +57,11 @@ class Links(Protocol):
 def board(shown: Board, view: View, links: Links | None = None) -> Markup:
     """One board's tiles and cards. `charts.js` draws the figure that a chart's element holds."""
     return Markup(templates().get_template("board.j2").render(board=shown, view=view, links=links))
+
+
+def status_line(status: Status) -> Markup:
+    """Whether all is well. `charts.js` changes it if the data is stale when it is read."""
+    return Markup(templates().get_template("status.j2").render(status=status))
 
 
 def page(shown: Page) -> bytes:
@@ -83,6 +90,8 @@ def templates() -> jinja2.Environment:
     environment.globals.update(
         {each.__name__: each for each in (written, change, figure, caveat, why_empty)},
         draw=board,
+        status_line=status_line,
+        Period=Period,
         wording=wording,
         Kind=Kind,
         BOARDS=BOARDS,
@@ -97,13 +106,17 @@ def written(value: Any, unit: Unit = Unit.TEXT) -> str:
         return "\N{EN DASH}"
     match unit:
         case Unit.NUMBER if value < 100:
-            return f"{value:.1f}"
+            return f"{value:z.1f}"
         case Unit.COUNT | Unit.NUMBER:
             return f"{value / 1e6:,.1f}M" if value >= 1e6 else f"{value:,.0f}"
         case Unit.RATE:
             return f"{value:.1%}"
+        case Unit.CHANGE:
+            return f"{value:+z.1%}"
         case Unit.SECONDS:
             return f"{value:,.2f} s"
+        case Unit.USD if 0 < value < 1:
+            return f"${value:.3f}"
         case Unit.USD:
             return f"${value:,.0f}" if value >= 1000 else f"${value:,.2f}"
         case Unit.TIME:
@@ -118,7 +131,8 @@ def caveat(chart: Chart, view: View) -> str:
 
 def why_empty(chart: Chart, view: View) -> str:
     """Says that nothing happened only if the data that would show it has arrived."""
-    if chart.dataset.fact and chart.dataset.fact.needs:
+    fact = (chart.dataset.compares or chart.dataset).fact
+    if fact and fact.needs:
         return caveat(chart, view) or chart.if_empty
     # A population can rest on other data than its metric does, as escalation's does on messages.
     core = [need for need in view.gaps if need.is_core and (chart.needs or chart.where)]
@@ -139,13 +153,14 @@ def change(tile: Chart, view: View) -> tuple[float | None, Change]:
     if now is None:
         return None, Change(why_empty(tile, view))
     if before is None or not view.before:
-        return value, Change("No earlier figure" if view.before else "")
+        return value, Change("No earlier figure" if view.before and tile.dataset.filters else "")
     note, suffix = f"from {written(before, field.unit)}", "%"
     days, days_before = len(view.current.days), len(view.before.days)
-    if is_total and days != days_before:
-        # Totals of unequal periods would show growth that is only more days.
+    if is_total and view.scale != 1:
         now, before = now / days, before / days_before
-        note, suffix = f"{note} in {wording.count(days_before, 'day')}", "% a day"
+        note = f"from {written(before, _daily(field))} to {written(now, _daily(field))} a day"
+    elif is_total and days != days_before:
+        note = f"{note} in {wording.count(days_before, 'day')}"
     if field.unit is Unit.RATE:
         # Of the figures as written, so that a reader's subtraction agrees.
         move, suffix = round(100 * (round(now, 3) - round(before, 3)), 1), " pts"
@@ -158,6 +173,10 @@ def change(tile: Chart, view: View) -> tuple[float | None, Change]:
     if not (move and better) or abs(now - before) < LEAST_CHANGE * before:
         return value, Change(note, arrow)
     return value, Change(note, arrow, "better" if (move > 0) == (better == "higher") else "worse")
+
+
+def _daily(total: Field) -> Unit:
+    return Unit.NUMBER if total.unit is Unit.COUNT else total.unit
 
 
 def figure(chart: Chart, view: View) -> dict[str, Any] | None:
@@ -182,6 +201,7 @@ def figure(chart: Chart, view: View) -> dict[str, Any] | None:
             for name, values in series.items()
         ],
         "daysBefore": len(view.before.days) if view.before else 0,
+        "filling": str(view.filling) if view.filling in points else None,
         "incidents": _marks(view),
     }
 
@@ -197,6 +217,10 @@ def _series(chart: Chart, view: View) -> dict[str, dict[Any, float]]:
                 found[name][row[along]] += float(row[field.label])
     if not split:
         return found
+    if chart.kind is Kind.LINES:
+        # Percentiles do not add up to a rest, so only those with the highest peaks are drawn.
+        highest = sorted(found, key=lambda name: (-max(found[name].values()), name))
+        return {name: found[name] for name in highest[: len(_PALETTE)]}
     ranked = sorted(found.keys() - {REST}, key=lambda name: (-sum(found[name].values()), name))
     for name in ranked[len(_PALETTE) :]:
         for point, value in found[name].items():

@@ -3,16 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from stdm.common import duck
 from stdm.dashboards.boards import Board, Chart, Field, Kind
-from stdm.dashboards.boards.datasets import COVERED, SESSIONS
-from stdm.dashboards.boards.definitions import DATE, INCIDENTS
+from stdm.dashboards.boards.datasets import COVERED, SESSIONS, STATUS
 from stdm.dashboards.boards.model import measure
+from stdm.dashboards.boards.parts import DATE, INCIDENTS, TOP
+from stdm.home import Home, last_run
 from stdm.metrics import METRICS, Fact, Filter, Need
 
 Row = dict[str, Any]
@@ -21,6 +22,8 @@ Row = dict[str, Any]
 MOST_ROWS = 8
 
 _FRACTIONS = sorted({str(each.rank / 100) for each in METRICS.values() if each.percentile})
+_RECORDED = replace(INCIDENTS.dataset, template="from {fct_incidents}")
+"""Without the row that stands in for none."""
 _COVERAGE = Chart(
     "Coverage",
     Kind.LINES,
@@ -57,8 +60,23 @@ class Period(NamedTuple):
         return Period(first, last) if first <= last else None
 
     @property
+    def is_month(self) -> bool:
+        return self == Period.month_of(self.first)
+
+    @property
     def days(self) -> list[date]:
         return [self.first + timedelta(n) for n in range((self.last - self.first).days + 1)]
+
+
+class Status(NamedTuple):
+    """Whether all is well, as it was read."""
+
+    line: str
+    is_well: bool = False
+    stale_at: datetime | None = None
+    """In UTC. A page that is read after this shows `line_if_stale`."""
+    line_if_stale: str = ""
+    newest_date: date | None = None
 
 
 @dataclass
@@ -70,9 +88,11 @@ class View:
     before: Period | None = None
     """The days that tiles compare with, and that trends also show."""
     is_summary: bool = False
-    """For management: fewer charts, and nothing that happened after the period."""
+    """For management: fewer charts, and only the agents' incidents of the period."""
     rows: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
     """By the chart's title."""
+    filling: date | None = None
+    """The data's last day, whose rows may not all have arrived."""
 
     @property
     def current(self) -> Period:
@@ -82,9 +102,19 @@ class View:
     def both(self) -> Period:
         return Period((self.before or self.current).first, self.current.last)
 
+    @property
+    def scale(self) -> float:
+        """What an earlier total is multiplied by, so that more days do not read as growth.
+
+        Two whole months are compared as they are, as their readers would.
+        """
+        if not self.before or (self.current.is_month and self.before.is_month):
+            return 1
+        return len(self.current.days) / len(self.before.days)
+
     def charts(self, board: Board) -> list[Chart]:
-        """Without "About this data", which no filter applies to and a page shows once."""
-        charts = (each for each in board.charts if each.dataset.filters and not each.is_bi_only)
+        """Without the top rows, which no filter applies to and a page shows once."""
+        charts = (each for each in board.charts if (each,) not in TOP and not each.is_bi_only)
         return [each for each in charts if each.is_summary or not self.is_summary]
 
     @cached_property
@@ -104,6 +134,34 @@ class View:
         return found
 
 
+def status(con: duck.Connection, home: Home) -> Status:
+    """The warehouse's own line, with a later run that could not record how it went."""
+    if not _has_status(con):
+        return Status("Unknown: this warehouse has no record of the pipeline. Use stdm run.")
+    recorded, run = "log_status", last_run.load(home)
+    if run and run.outcome != "published":
+        started_at = duck.timestamp(run.started_at)
+        # The run that writes the report has recorded its outcome, and is not yet finished.
+        is_news = (
+            "true"
+            if run.outcome != "unfinished"
+            else f"run_started_at is distinct from {started_at}"
+        )
+        recorded = f"""(
+            select * replace (
+                {started_at} as run_started_at,
+                if({is_news}, '{run.outcome}', run_outcome) as run_outcome
+            ) from log_status
+        )"""
+    query = replace(STATUS, template=STATUS.template.replace("{log_status}", recorded)).sql()
+    return Status(**duck.records(con, query)[0])
+
+
+def _has_status(con: duck.Connection) -> bool:
+    """One that an earlier release built has none until its next run."""
+    return "log_status" in duck.values(con, "show tables")
+
+
 def read(con: duck.Connection, boards: Iterable[Board], views: Sequence[View], zone: str) -> None:
     """Give each view the rows of these boards, in one query for all charts of one shape.
 
@@ -113,12 +171,19 @@ def read(con: duck.Connection, boards: Iterable[Board], views: Sequence[View], z
     if any(chart.dataset.fact and chart.dataset.fact.has_traffic for chart in charts.values()):
         charts[_COVERAGE.title] = _COVERAGE
         _read_incidents(con, views, ZoneInfo(zone))
+        filling = (
+            duck.scalar(con, "select newest_date from log_status") if _has_status(con) else None
+        )
+        for view in views:
+            view.filling = filling
+    for each in (chart for chart in charts.values() if not chart.dataset.filters):
+        _read_unfiltered(con, each, views)
     alike: dict[object, list[Chart]] = defaultdict(list)
     for each in charts.values():
         shape = each.dataset, each.dimensions, each.where, each.order, _looks_back(each)
         alike[shape].append(each.with_percentiles(_from_one_sort))
     for first, *others in alike.values():
-        if fact := first.dataset.fact:
+        if fact := (first.dataset.compares or first.dataset).fact:
             cells = list(dict.fromkeys(f.sql for each in (first, *others) for f in each.fields))
             found = con.execute(_select(first, fact, cells, views)).fetchall()
             for each in (first, *others):
@@ -127,8 +192,14 @@ def read(con: duck.Connection, boards: Iterable[Board], views: Sequence[View], z
                     views[row[0]].rows[each.title].append({k: row[at] for k, at in places.items()})
 
 
+def _read_unfiltered(con: duck.Connection, chart: Chart, views: Sequence[View]) -> None:
+    rows = [row | {"is_current": True} for row in duck.records(con, chart.select())]
+    for view in views:
+        view.rows[chart.title] = rows
+
+
 def _looks_back(chart: Chart) -> bool:
-    return chart.kind in (Kind.NUMBER, Kind.LINES, Kind.STACK)
+    return chart.kind in (Kind.NUMBER, Kind.LINES, Kind.STACK) or bool(chart.dataset.compares)
 
 
 def _from_one_sort(value: str, fraction: str) -> str:
@@ -146,15 +217,22 @@ def _select(chart: Chart, fact: Fact, cells: list[str], views: Sequence[View]) -
     # A condition that DuckDB can skip old blocks of rows by.
     scanned = " or ".join(dict.fromkeys(f"({replace(w, agent=None).sql(fact)})" for w in filters))
     starts = ", ".join(f"date '{view.current.first}'" for view in views)
-    is_current = f"metric_date >= [{starts}][view + 1]" if chart.kind is Kind.NUMBER else "true"
-    rows = (
-        f"select *, unnest([{numbers}]) as view from ({chart.dataset.sql()}) "
-        f"where ({scanned}) and ({chart.where or 'true'})"
-    )
-    groups = ", ".join(["view", "is_current", *(each.sql for each in chart.dimensions)])
+    rows = f"""
+        select
+            *,
+            metric_date >= [{starts}][view + 1] as is_current,
+            {[view.scale for view in views]}[view + 1] as scale
+        from (
+            select *, unnest([{numbers}]) as view
+            from ({(chart.dataset.compares or chart.dataset).sql()})
+            where ({scanned}) and ({chart.where or "true"})
+        )
+    """
+    period = ["is_current"] if chart.kind is Kind.NUMBER else []
+    groups = ", ".join(["view", *period, *(each.sql for each in chart.dimensions)])
     rank = f"row_number() over (partition by view order by {chart.ordering})"
     clauses = {
-        "select": f"view, {is_current} as is_current, {', '.join(cells)}",
+        "select": ", ".join(["view", *(period or ["true"]), *cells]),
         "from": f"({rows}) where view is not null",
         "group by": chart.measures and groups,
         "qualify": chart.limit and f"{rank} <= {MOST_ROWS}",
@@ -167,7 +245,8 @@ def _read_incidents(con: duck.Connection, views: Sequence[View], zone: ZoneInfo)
     """Those that are open or touch the trends, the oldest first. Their times are stored in UTC."""
     # A day early covers every time zone.
     since = min(view.both.first for view in views) - timedelta(1)
-    query = replace(INCIDENTS, limit=None).select(f"status = 'open' or last_at >= date '{since}'")
+    listed = replace(INCIDENTS, dataset=_RECORDED, limit=None)
+    query = listed.select(f"status = 'open' or last_at >= date '{since}'")
     found = duck.records(con, query)
     for row in found:
         for name, label in (("began", "Since (UTC)"), ("seen", "Last seen (UTC)")):
@@ -183,6 +262,9 @@ def _belongs(incident: Row, view: View) -> bool:
     agent, is_open = incident["Agent"], incident["Status"] == "open"
     if agent and (view.where.is_test or view.where.agent not in (None, agent)):
         return False
-    if incident["began"].date() > view.current.last:
-        return is_open and not view.is_summary
-    return bool(is_open or incident["seen"].date() >= view.both.first)
+    began, seen = incident["began"].date(), incident["seen"].date()
+    if view.is_summary:
+        return bool(agent and began <= view.current.last and seen >= view.current.first)
+    if began > view.current.last:
+        return bool(is_open)
+    return bool(is_open or seen >= view.both.first)

@@ -4,7 +4,7 @@ import logging
 import re
 import shutil
 from collections.abc import Callable, Collection
-from datetime import date, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from stdm.alerts.incident import Incident
@@ -19,8 +19,6 @@ log = logging.getLogger(__name__)
 DropRuns = Callable[[Home, Collection[str], Phrase], None]
 """Deletes from Dagster's history these runs, and those whose configuration has the phrase."""
 
-_MONTHLY_PAGE = re.compile(r"(?P<month>\d{4}-(?:0[1-9]|1[0-2]))(?:-(?P<agent>.+))?\.html")
-
 
 def clean(search: Search, changed: list[Incident], drop_runs: DropRuns) -> None:
     """Call it once the warehouse is clean, since pages are drawn from that."""
@@ -34,7 +32,8 @@ def clean(search: Search, changed: list[Incident], drop_runs: DropRuns) -> None:
         # A page shortens the names in an incident, so the search can miss them. An incident shows
         # from its own month on, and a day earlier covers every time zone.
         first = min(incident.first_at for incident in changed) - timedelta(days=1)
-        pages |= {p for p in home.monthly_reports.glob("*.html") if p.name >= f"{first:%Y-%m}"}
+        dated = home.monthly_reports.glob("*.html")
+        pages |= {page for page in dated if _last_month(page) >= f"{first:%Y-%m}"}
     for page in sorted(pages):
         _draw_again(home, page)
     for path in holding(home.data_docs):
@@ -50,16 +49,18 @@ def clean(search: Search, changed: list[Incident], drop_runs: DropRuns) -> None:
         drop_runs(home, {path.name.partition(".")[0] for path in found}, search.phrase)
 
 
+def _last_month(page: Path) -> str:
+    return max(re.findall(r"\d{4}-\d\d", page.name), default="")
+
+
 def _draw_again(home: Home, page: Path) -> None:
-    """Replace a monthly page of ours, or delete it if it can no longer be drawn."""
-    if page.parent != home.monthly_reports or not (name := _MONTHLY_PAGE.fullmatch(page.name)):
-        return
+    """Replace a dated page of ours, or delete it if it can no longer be drawn."""
     try:
-        report.write_month(home, date.fromisoformat(f"{name['month']}-01"), name["agent"])
-        log.info("Wrote %s again.", page)
+        if report.write_again(home, page):
+            log.info("Wrote %s again.", page)
     except UsageError:
         page.unlink()
-        log.info("Deleted %s. `stdm report --month` writes such pages.", page)
+        log.info("Deleted %s. `stdm report --period` writes such pages.", page)
 
 
 def _drop_lines(path: Path, phrase: Phrase) -> None:

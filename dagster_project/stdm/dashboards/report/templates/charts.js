@@ -3,7 +3,7 @@ const DAY_MS = 86400000;
 const UNITS = {
   count: { scale: 1, tick: "~s", hover: ",.0f", suffix: "" },
   number: { scale: 1, tick: ",~f", hover: ",.1f", suffix: "" },
-  usd: { scale: 1, tick: "$,~f", hover: "$,.2f", suffix: "" },
+  usd: { scale: 1, tick: "$,~f", hover: "$,.3~f", suffix: "" },
   rate: { scale: 100, tick: "~f", hover: ".1f", suffix: "%" },
   seconds: { scale: 1, tick: "~f", hover: ".2f", suffix: " s" },
 };
@@ -36,7 +36,7 @@ function band(first, last, fill) {
   return { type: "rect", layer: "below", x0, x1, yref: "paper", y0: 0, y1: 1, fillcolor: colour(fill), line: { width: 0 } };
 }
 
-function timeline({ x, daysBefore, incidents }, width) {
+function timeline({ x, daysBefore, filling, incidents }, width) {
   const numbersByDay = {};
   for (const { first, number } of incidents) (numbersByDay[first] ??= []).push(number);
   // The axis spans a week at least, or one day's bar would fill the chart.
@@ -51,11 +51,13 @@ function timeline({ x, daysBefore, incidents }, width) {
     shapes: [
       ...(daysBefore ? [band(x[0], x[daysBefore - 1], "before")] : []),
       ...incidents.map(({ first, last }) => band(first, last, "incident")),
+      // A veil, so that the day's lower totals do not read as a drop.
+      ...(filling ? [{ ...band(filling, filling, "card"), layer: "above", opacity: 0.55 }] : []),
     ],
     annotations: Object.entries(numbersByDay).map(([day, numbers]) => ({
       x: day, yref: "paper", y: 1, yanchor: "bottom", showarrow: false,
       text: numbers.join(","), font: { color: colour("red"), weight: 700 },
-    })),
+    })).concat(filling ? [{ x: filling, yref: "paper", y: 1, yanchor: "top", showarrow: false, textangle: -90, text: "filling", font: { size: 9 } }] : []),
   };
 }
 
@@ -89,6 +91,13 @@ function draw(plot) {
     },
   };
   Plotly.react(plot, traces, layout, { displayModeBar: false });
+}
+
+// A file is read long after it was written, so only the reader's clock can tell that it is stale.
+const state = document.querySelector(".state[data-stale-at]");
+if (state && Date.now() > Date.parse(state.dataset.staleAt)) {
+  state.textContent = state.dataset.ifStale;
+  state.className = "state unwell";
 }
 
 const drawAll = () => document.querySelectorAll(".chart").forEach(draw);
