@@ -8,7 +8,7 @@ install = { $(SUDO) apt-get update \
 	&& $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes $(1); }
 
 .PHONY: demo test lint test-up test-postgres test-report test-superset test-trino test-wheel
-.PHONY: dbt bench bench-trino generate chromium postgresql
+.PHONY: dbt bench bench-trino generate chromium firefox-esr pdftotext postgresql
 
 demo: | $(UV)
 	$(RUN) stdm demo
@@ -38,7 +38,7 @@ test-up: | $(UV)
 test-postgres: postgresql | $(UV)
 	$(RUN) --extra trino pytest tests/servers/test_postgres*.py
 
-test-report: chromium | $(UV)
+test-report: chromium firefox-esr pdftotext | $(UV)
 	$(RUN) pytest tests/servers/test_report.py
 
 # The test installs Superset in .tools/superset, once.
@@ -56,8 +56,11 @@ test-trino: chromium postgresql .tools/trino/bin/weed | $(UV)
 postgresql:
 	ls /usr/lib/postgresql/*/bin/initdb 2>/dev/null || command -v initdb || $(call install,$@)
 
-chromium:
-	command -v chromium || $(call install,$@)
+chromium firefox-esr:
+	command -v $@ || $(call install,$@)
+
+pdftotext:
+	command -v $@ || $(call install,poppler-utils)
 
 # Installs the built wheel with pip, away from the checkout, and runs the demo there.
 test-wheel: | $(UV)

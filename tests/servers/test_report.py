@@ -1,5 +1,6 @@
-"""The report in a real Chromium: what is drawn, what the filters do, and what is never fetched."""
+"""The report in real browsers: what is drawn, what the filters do, and what is never fetched."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from stdm.dashboards import report
 from stdm.home import Home
 from tests.dashboards.report_support import MARKUP, changed, marked_up
+from tests.servers import firefox
 from tests.support import shared, stdm
 
 PHONE = {"width": 360, "height": 740}
@@ -21,6 +23,22 @@ OVERFLOWING = """() => [...document.querySelectorAll(".card")]
     .filter((card) => card.scrollWidth > card.clientWidth
         || card.getBoundingClientRect().right > innerWidth)
     .map((card) => card.querySelector("h3").textContent)"""
+BROKEN_NAMES = """() => [...document.querySelectorAll("td.text")]
+    .filter((cell) => /^\\w+$/.test(cell.textContent.trim()))
+    .filter((cell) => {
+        const range = new Range();
+        range.selectNodeContents(cell.firstChild);
+        return new Set([...range.getClientRects()].map((line) => line.top)).size > 1;
+    })
+    .map((cell) => cell.textContent)"""
+NAME = "Look_Up_Order_By_Customer_Email_Address"
+LONG_NAME = f"update fct_steps set step_name = '{NAME}' where step_type = 'ACTION_STEP'"
+SIX_INCIDENTS = """
+    insert into fct_incidents (agent_name, summary, cause, status, first_at, last_at)
+    select 'Service_Agent', repeat('error rate 9%, usually 1%; ', 6), repeat('an action; ', 20),
+        'resolved', '2026-10-06', '2026-10-06'
+    from range(6)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +87,7 @@ def test_names_with_markup_are_text_in_filters_legends_and_tooltips(page, sample
     expect(topics.locator(".hoverlayer")).to_contain_text(MARKUP[:31])
     expect(page.locator("#topics .key")).to_contain_text(MARKUP)
     expect(page.locator("#incidents")).to_contain_text(f"{MARKUP}: {MARKUP}")
-    expect(page.locator("#errors .annotation-text")).to_have_text("1")
+    expect(page.locator("#errors .annotation-text")).to_have_text(["1", "filling"])
     assert page.locator("a[*|href='#x']").count() == 0
 
 
@@ -82,13 +100,58 @@ def test_nothing_is_wider_than_a_phone(page, sample_home):
     assert page.evaluate(OVERFLOWING) == []
 
 
-def test_month_prints_on_three_pages_at_most(page, sample_home, tmp_path):
-    page.goto(report.write_month(changed(sample_home, tmp_path), None, "Service_Agent").as_uri())
+def month_page(source, folder):
+    return report.write_dated(changed(source, folder, SIX_INCIDENTS, LONG_NAME), None, None)
+
+
+def assert_well_printed(pdf):
+    """On few pages, each filled but for the last, with every name in one piece."""
+    command = ["pdftotext", "-bbox", "-", "-"]
+    text = subprocess.run(command, input=pdf, capture_output=True, check=True).stdout.decode()
+    pages = text.split("<page ")[1:]
+    assert 2 <= len(pages) <= 5
+    for each in pages[:-1]:
+        lowest = max(map(float, re.findall(r'yMax="([\d.]+)"', each)))
+        assert lowest > 0.7 * float(re.search(r'height="([\d.]+)"', each)[1])
+    assert f">{NAME}<" in text
+    assert ">filling<" in text, "The charts are drawn."
+
+
+def test_line_turns_red_when_the_file_is_read_after_its_data_went_stale(
+    page, sample_home, tmp_path
+):
+    home = changed(sample_home, tmp_path, "update log_status set stale_at = '2100-01-01'")
+    page.goto(report.refresh(home).as_uri())
+    expect(page.locator(".state.well")).to_contain_text("All is well")
+
+    page.clock.set_fixed_time("2100-01-02")
+    page.reload()
+
+    expect(page.locator(".state.unwell")).to_contain_text("The data is stale")
+
+
+@pytest.mark.parametrize("media", ["screen", "print"])
+def test_no_name_in_a_table_breaks_on_a_tablet_or_on_paper(page, sample_home, tmp_path, media):
+    page.set_viewport_size({"width": 768, "height": 1024})
+    page.emulate_media(media=media)
+
+    page.goto(report.refresh(changed(sample_home, tmp_path, LONG_NAME)).as_uri())
+
+    assert page.get_by_role("cell", name=NAME).count()
+    assert page.evaluate(BROKEN_NAMES) == []
+
+
+def test_month_prints_in_firefox(sample_home, tmp_path):
+    assert_well_printed(firefox.printed(month_page(sample_home, tmp_path).as_uri(), tmp_path))
+
+
+def test_month_prints_in_chromium(page, sample_home, tmp_path):
+    page.goto(month_page(sample_home, tmp_path).as_uri())
 
     page.emulate_media(media="print")
 
     assert page.evaluate(UNDRAWN) == page.evaluate(OVERFLOWING) == []
-    assert 1 <= page.pdf(format="A4").count(b"/Type /Page\n") <= 3
+    assert_well_printed(page.pdf(format="A4"))
 
 
 def test_real_org_with_one_day_of_test_traffic_has_no_blank_chart(page, tmp_path):
