@@ -26,6 +26,20 @@ HEADLINE = """
     from fct_sessions where {where}
 """
 
+# A canvas holds no text to read back, so the page notes what is written on each.
+NOTE_CANVAS_TEXT = """
+    const { fillText } = CanvasRenderingContext2D.prototype;
+    CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
+        (this.canvas.texts ??= new Set()).add(text);
+        fillText.call(this, text, ...place);
+    };
+"""
+CUT_TITLES = """
+    () => [...document.querySelectorAll(".header-title, .dynamic-title-input")]
+        .filter(box => box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight + 1)
+        .map(box => box.value ?? box.innerText)
+"""
+
 
 class Superset:
     def __init__(self, home, page):
@@ -60,14 +74,18 @@ class Superset:
         return self.page.request.fetch(address, method=method, headers=headers, **options)
 
     def ids(self, kind):
-        found = self.api("GET", f"{kind}/?q=(page_size:100)").json()["result"]
-        return {each["uuid"]: each["id"] for each in found}
+        found = self.api("GET", f"{kind}/?q=(page_size:100)").json()
+        assert found["count"] == len(found["result"])
+        return {each["uuid"]: each["id"] for each in found["result"]}
 
     def sql(self, text):
         return self.api("POST", "sqllab/execute/", data={"database_id": 1, "sql": text})
 
     def open(self, board, query=""):
         self.page.goto(f"{self.url}/superset/dashboard/stdm-{board.slug}/{query}")
+        self.expect_drawn(board)
+
+    def expect_drawn(self, board):
         for chart in board.charts:
             drawn = {Kind.NUMBER: ".header-line", Kind.TABLE: "tbody td"}.get(chart.kind, "canvas")
             expect(self.chart(title(chart)).locator(drawn).first).to_be_visible()
@@ -76,9 +94,31 @@ class Superset:
         heading = self.page.locator(".header-title").get_by_text(name, exact=True)
         return self.page.locator(".chart-slice").filter(has=heading)
 
+    def cut_titles(self):
+        return self.page.evaluate(CUT_TITLES)
+
+    def expect_on_canvas(self, name, texts):
+        self.page.wait_for_function(
+            "([canvas, texts]) => texts.every(text => canvas.texts?.has(text))",
+            arg=[self.chart(name).locator("canvas").first.element_handle(), texts],
+            timeout=15_000,
+        )
+
+    def options(self, name):
+        """Opens a filter's list."""
+        box = self.page.get_by_role("combobox", name=name)
+        box.click(force=True)
+        return self.page.locator(".ant-select", has=box).locator(".ant-select-item-option")
+
+    def choose(self, name, value):
+        self.options(name).get_by_text(value, exact=True).click()
+        self.page.keyboard.press("Escape")
+
+    def rows(self, query):
+        return stdm(self.home, "sql", query, "--format", "json").json()
+
     def expect_headline(self, where):
-        query = HEADLINE.replace("{where}", where)
-        [numbers] = stdm(self.home, "sql", query, "--format", "json").json()
+        [numbers] = self.rows(HEADLINE.replace("{where}", where))
         for name, number in numbers.items():
             expect(self.chart(name).locator(".header-line")).to_have_text(number)
         return numbers
@@ -94,7 +134,8 @@ def signed_in(home):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         # Superset draws only the charts that are in view.
-        page = browser.new_page(viewport={"width": 1600, "height": 2600})
+        page = browser.new_page(viewport={"width": 1280, "height": 2600})
+        page.add_init_script(NOTE_CANVAS_TEXT)
         page.set_default_timeout(90_000)
         served = Superset(home, page)
         try:

@@ -3,35 +3,32 @@
 import io
 import json
 import zipfile
-from typing import Any
-
-import duckdb
 
 from stdm.common import duck
-from stdm.common.errors import UsageError
-from stdm.dashboards.boards import BOARDS, CHARTS, DATASETS, Dataset, Filter
-from stdm.dashboards.superset.charts import chart_file, for_trino, uuid_of
+from stdm.dashboards.boards import BOARDS, CHARTS, DATASETS
+from stdm.dashboards.superset.charts import chart_file, for_trino
 from stdm.dashboards.superset.connection import Connection
+from stdm.dashboards.superset.datasets import DATABASE_UUID, Document, dataset_file
 from stdm.dashboards.superset.layout import dashboard_file
 from stdm.home import Home
 from stdm.warehouse import reader
-
-Document = dict[str, Any]
-
-_DATABASE_UUID = uuid_of("database", "marts")
 
 
 def documents(home: Home, connection: Connection) -> dict[str, Document]:
     """By their paths in the bundle."""
     # With no `type` in the metadata, both the dashboard importer and the assets importer take it.
     files: dict[str, Document] = {"metadata": {}, "databases/stdm": _database(connection)}
+    zone = home.settings.time_zone
     with reader.marts(home) as con:
         for dataset in DATASETS:
-            files[f"datasets/stdm/{dataset.name}"] = _dataset(con, dataset, connection.schema)
+            files[f"datasets/stdm/{dataset.name}"] = dataset_file(con, dataset, connection, zone)
+        [org] = duck.records(con, "select bool_and(is_test) as is_all_test from fct_sessions")
     for chart in map(chart_file, map(for_trino, CHARTS) if connection.is_trino else CHARTS):
         files[f"charts/{chart['uuid']}"] = chart
-    for board in BOARDS:
-        files[f"dashboards/{board.slug}"] = dashboard_file(board)
+    traffic = "Test" if org["is_all_test"] else "Live"
+    # Superset lists first the dashboard that it imported last.
+    for board in reversed(BOARDS):
+        files[f"dashboards/{board.slug}"] = dashboard_file(board, traffic, zone)
     return {f"{name}.yaml": body | {"version": "1.0.0"} for name, body in files.items()}
 
 
@@ -47,7 +44,7 @@ def pack(home: Home, connection: Connection) -> bytes:
 
 def _database(connection: Connection) -> Document:
     return {
-        "uuid": _DATABASE_UUID,
+        "uuid": DATABASE_UUID,
         "database_name": "stdm",
         "sqlalchemy_uri": connection.uri,
         "expose_in_sqllab": True,
@@ -56,40 +53,4 @@ def _database(connection: Connection) -> Document:
         # No cache, so that a published run shows at once.
         "cache_timeout": -1,
         "extra": {"engine_params": {"connect_args": connection.connect_args}},
-    }
-
-
-def _dataset(con: duck.Connection, dataset: Dataset, schema: str | None) -> Document:
-    try:
-        described = con.execute(f"describe {dataset.sql()}").fetchall()
-    except (duckdb.CatalogException, duckdb.BinderException) as error:
-        raise UsageError(
-            f"The warehouse lacks something that the dashboards read ({str(error).splitlines()[0]})"
-            " Bring it up to date with `stdm rebuild`."
-        ) from None
-    labels = {
-        dimension.sql: dimension.label
-        for chart in CHARTS
-        if chart.dataset == dataset
-        for dimension in chart.dimensions
-    }
-    return {
-        "uuid": uuid_of("dataset", dataset.name),
-        "database_uuid": _DATABASE_UUID,
-        "table_name": f"stdm_{dataset.name}",
-        "schema": schema,
-        "sql": dataset.sql(schema),
-        "main_dttm_col": dataset.filters.get(Filter.DATES),
-        "metrics": [],
-        "columns": [
-            {
-                "column_name": name,
-                "verbose_name": labels.get(name),
-                "type": sql_type,
-                "is_dttm": sql_type in ("DATE", "TIMESTAMP"),
-                "groupby": True,
-                "filterable": True,
-            }
-            for name, sql_type, *_ in described
-        ],
     }

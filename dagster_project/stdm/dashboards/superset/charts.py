@@ -1,12 +1,9 @@
 """A chart, as the parameters of one of Superset's standard visualisations."""
 
 from typing import Any
-from uuid import NAMESPACE_URL, uuid5
 
-import jinja2
-
-from stdm.common.dbt_files import DIRECTORY
 from stdm.dashboards.boards import Chart, Field, Filter, Kind, Unit
+from stdm.dashboards.superset.datasets import TIME_COLUMN, macro, uuid_of
 
 Params = dict[str, Any]
 
@@ -25,18 +22,12 @@ _AXIS_FORMATS = _FORMATS | {
     Unit.RATE: ".1~%",
 }
 _MOST_ROWS = 50_000
-
-
-def uuid_of(kind: str, name: str) -> str:
-    """Superset knows an object again by its UUID, so each is derived from a name."""
-    return str(uuid5(NAMESPACE_URL, f"stdm:{kind}:{name}"))
+_MOST_LISTED = 10_000
 
 
 def for_trino(chart: Chart) -> Chart:
-    """Trino lacks percentile_cont. With dbt's macro in its place, charts agree with the marts."""
-    macros = (DIRECTORY / "macros/dialects/trino.sql").read_text(encoding="utf-8")
-    module = jinja2.Template(macros, extensions=["jinja2.ext.do"]).module
-    return chart.with_percentiles(vars(module)["trino__percentile"])
+    """Trino lacks percentile_cont."""
+    return chart.with_percentiles(macro("trino", "percentile"))
 
 
 def chart_file(chart: Chart) -> Params:
@@ -61,14 +52,19 @@ def title(chart: Chart) -> str:
     return _heading(chart.measures[0]) if chart.kind is Kind.NUMBER else chart.title
 
 
+def is_paged(chart: Chart) -> bool:
+    """Whether it lists the rows of a fact, of which there can be any number."""
+    return bool(chart.dataset.fact) and not chart.measures
+
+
 def _conditions(chart: Chart) -> list[Params]:
     conditions: list[Params] = []
     if chart.where:
         conditions.append({"expressionType": "SQL", "sqlExpression": chart.where})
-    if column := chart.dataset.filters.get(Filter.DATES):
+    if Filter.DATES in chart.dataset.filters:
         # The dashboard's range takes the place of this one.
-        unbounded = {"subject": column, "operator": "TEMPORAL_RANGE", "comparator": "No filter"}
-        conditions.append({"expressionType": "SIMPLE", **unbounded})
+        unbounded = {"operator": "TEMPORAL_RANGE", "comparator": "No filter"}
+        conditions.append({"expressionType": "SIMPLE", "subject": TIME_COLUMN, **unbounded})
     return [{"clause": "WHERE", **condition} for condition in conditions]
 
 
@@ -126,7 +122,7 @@ def _trend(chart: Chart) -> Params:
         "markerEnabled": not is_stacked,
         "markerSize": 4,
         "show_legend": len(chart.fields) > 2,
-        "legendType": "scroll",
+        "legendType": "plain",
         "legendOrientation": "top",
         "truncate_metric": True,
         "show_empty_columns": True,
@@ -139,7 +135,11 @@ def _bars(chart: Chart) -> Params:
         "viz_type": "echarts_timeseries_bar",
         "timeseries_limit_metric": None if order in chart.measures else _metric(order),
         "x_axis_sort": order.label,
-        "x_axis_sort_asc": not chart.is_descending,
+        # Superset hides labels that overlap, as they would side by side on a small screen.
+        "orientation": "horizontal",
+        # The first bar is drawn at the bottom.
+        "x_axis_sort_asc": chart.is_descending,
+        "y_axis_title_margin": 30,
         "xAxisLabelInterval": "0",
         "show_legend": False,
         "show_value": True,
@@ -148,6 +148,12 @@ def _bars(chart: Chart) -> Params:
 
 def _heading(field: Field) -> str:
     return f"{field.label} (s)" if field.unit is Unit.SECONDS else field.label
+
+
+def _column(dimension: Field) -> Params:
+    # An id is for copying, so it gets the width to stay on one line.
+    width = {"columnWidth": 290} if dimension.unit is Unit.ID else {}
+    return {"customColumnName": dimension.label} | width
 
 
 def _table(chart: Chart) -> Params:
@@ -162,12 +168,16 @@ def _table(chart: Chart) -> Params:
             _heading(field): {"d3NumberFormat": _FORMATS[field.unit]}
             for field in chart.measures
             if field.unit in _FORMATS
-        },
+        }
+        | {field.sql: _column(field) for field in chart.dimensions},
     }
     if not chart.measures:
         is_ascending = str(not chart.is_descending).lower()
         order = [f'["{chart.order.sql}", {is_ascending}]'] if chart.order else []
-        return params | {"query_mode": "raw", "all_columns": columns, "order_by_cols": order}
+        params |= {"query_mode": "raw", "all_columns": columns, "order_by_cols": order}
+        # The limit is for tools that cannot turn pages. Superset warns when it reaches its own.
+        pages = {"page_length": chart.limit, "include_search": True} if is_paged(chart) else {}
+        return params | pages | {"row_limit": _MOST_LISTED}
     return params | {
         "query_mode": "aggregate",
         "groupby": columns,

@@ -6,9 +6,11 @@ it cannot outlive `stdm superset` even if that is killed.
 
 # mypy: disable-error-code="import-not-found, import-untyped"
 
+import json
 import os
 import sys
 import threading
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -53,7 +55,43 @@ def import_bundle() -> None:
     from superset.commands.importers.v1.utils import get_contents_from_bundle
 
     with ZipFile(FOLDER / "bundle.zip") as bundle:
-        ImportAssetsCommand(get_contents_from_bundle(bundle)).run()
+        contents = get_contents_from_bundle(bundle)
+    documents = {path: json.loads(text) for path, text in contents.items()}
+    for path, document in documents.items():
+        if path.startswith("datasets/"):
+            keep_additions(document)
+    ImportAssetsCommand({path: json.dumps(each) for path, each in documents.items()}).run()
+    list_in_order([each["slug"] for each in documents.values() if "slug" in each])
+
+
+def keep_additions(document: dict[str, Any]) -> None:
+    """Names a user's metrics and calculated columns in a dataset's document.
+
+    The import deletes those that it does not name. Of the others it sets only the given fields.
+    """
+    from superset import db
+    from superset.connectors.sqla.models import SqlaTable
+
+    stored = db.session.query(SqlaTable).filter_by(uuid=document["uuid"]).one_or_none()
+    for kind, key in (("metrics", "metric_name"), ("columns", "column_name")):
+        shipped = {each[key] for each in document[kind]}
+        document[kind] += [
+            {key: getattr(each, key), "expression": each.expression}
+            for each in getattr(stored, kind, [])
+            if each.expression and getattr(each, key) not in shipped
+        ]
+
+
+def list_in_order(slugs: list[str]) -> None:
+    """Superset lists the latest change first, and an import leaves alone what is the same."""
+    from superset import db
+    from superset.models.dashboard import Dashboard
+
+    for slug in slugs:
+        # Superset keeps this column in the machine's local time.
+        now = datetime.now().astimezone().replace(tzinfo=None)
+        db.session.query(Dashboard).filter_by(slug=slug).update({"changed_on": now})
+    db.session.commit()
 
 
 def main(host: str, port: str, user: str) -> None:
