@@ -125,14 +125,14 @@ def test_clear_all_leaves_the_charts_and_adds_test_traffic(superset, board):
         superset.expect_headline("true")
 
 
-def test_overview_is_listed_first_and_leads_on(superset):
+def test_overview_is_listed_first_and_a_link_opens_its_dashboard(superset):
     dashboards = listed(superset)
     expect(dashboards).to_have_text([f"Agentforce: {board.title}" for board in BOARDS])
 
-    dashboards.first.click()
-    superset.page.get_by_role("link", name=PIPELINE.title).click()
+    dashboards.last.click()
+    superset.page.get_by_role("link", name=ERRORS.title, exact=True).click()
 
-    superset.expect_drawn(PIPELINE)
+    superset.expect_drawn(ERRORS)
 
 
 def test_version_and_channel_narrow_to_the_agent(superset):
