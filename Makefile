@@ -39,7 +39,7 @@ test-postgres: postgresql | $(UV)
 	$(RUN) --extra trino pytest tests/servers/test_postgres*.py
 
 test-report: chromium firefox-esr pdftotext | $(UV)
-	$(RUN) pytest tests/servers/test_report.py
+	$(RUN) pytest tests/servers/test_report.py tests/servers/test_open.py
 
 # The test installs Superset in .tools/superset, once.
 test-superset: chromium postgresql | $(UV)

@@ -17,7 +17,7 @@ from stdm.dashboards.boards import BOARDS
 from stdm.home import Home
 from stdm.metrics import METRICS
 from tests.dashboards.pages_support import links, listed, total, visitor, words
-from tests.dashboards.report_support import MARKUP, changed, everywhere, marked_up, tiles
+from tests.dashboards.report_support import MARKUP, changed, everywhere, marked_up
 from tests.support import SAMPLE, deliver, query, stdm
 
 LISTS = ["/incidents", "/sessions", "/findings", "/compare", "/deliveries"]
@@ -100,7 +100,7 @@ def test_every_link_keeps_the_filters_and_the_tiles_obey_them(client, sample_hom
 
     page = client.get("/", params=chosen | {"period": "all"})
 
-    assert tiles(page.text)["session_count"][0] == str(row["n"])
+    assert links(page, "metric=session_count")[0][1] == str(row["n"])
     assert [a for a, _ in links(page, "/") if not chosen.items() <= parameters(a).items()] == []
 
 
@@ -175,6 +175,29 @@ def test_times_are_shown_and_read_in_the_homes_zone(built_home):
 
     assert listed(page)[0] == newest["session_id"]
     assert f"{local.day} {local:%b %Y, %H:%M}" in words(page)
+
+
+def test_a_boards_tables_are_in_the_homes_zone(built_home):
+    built_home.settings_file.write_text('time_zone = "Asia/Kolkata"')
+    change(built_home, "update fct_errors set started_at = '2026-10-06 20:00'")
+
+    page = words(visitor(built_home).get("/errors"))
+
+    assert "When (Asia/Kolkata)" in page
+    assert "7 Oct 2026, 01:30" in page
+
+
+def test_an_agents_earlier_figure_leads_to_the_earlier_days(client, sample_home):
+    page = client.get("/?period=2026-10-07")
+    [(address, text), *_] = [
+        (address, text)
+        for address, text in links(page, "by.agent_name=Service_Agent")
+        if "period=2026-10-06" in address and text.isdigit()
+    ]
+    rows = "where agent_name = 'Service_Agent' and session_date = '2026-10-06' and not is_test"
+
+    assert sorted(listed(client.get(address))) == ids(sample_home, f"from fct_sessions {rows}")
+    assert total(client.get(address)) == int(text)
 
 
 def test_an_incident_leads_from_the_first_page_to_its_own_failing_step(built_home):

@@ -1,7 +1,8 @@
 """From a number to the sessions behind it: the link, and the SQL that the link stands for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
 from markupsafe import Markup
@@ -9,13 +10,12 @@ from starlette.datastructures import QueryParams
 
 from stdm.common import duck
 from stdm.common.errors import UsageError
-from stdm.dashboards.boards import CHARTS, DATASETS, Chart, Field, Kind, Unit
-from stdm.dashboards.boards.datasets import SESSION_TOPICS
+from stdm.dashboards.boards import CHARTS, DATASETS, Chart, Dataset, Field, Kind, Unit
 from stdm.dashboards.pages import filters
 from stdm.dashboards.pages.visit import Visit, templates
 from stdm.dashboards.report import draw
 from stdm.dashboards.report.query import Row, View
-from stdm.metrics import FACTS, METRICS, Fact, Filter, Metric
+from stdm.metrics import FACTS, METRICS, Filter, Metric
 
 Values = Mapping[str, Sequence[str]]
 """By a dataset's column, the values that a row may have there. An empty one stands for NULL."""
@@ -31,11 +31,14 @@ _OTHER_DIMENSIONS = {
 }
 
 
-def dimensions(fact: Fact) -> dict[str, str]:
-    """The label of each column that an address may name. No other reaches a query."""
-    charts = (chart for chart in CHARTS if chart.dataset.fact == fact)
-    declared = {each.sql: each.label for chart in charts for each in chart.dimensions}
-    return {"agent_name": "Agent"} | _OTHER_DIMENSIONS.get(fact.name, {}) | declared
+def _rows(chart: Chart) -> Dataset:
+    return chart.dataset.compares or chart.dataset
+
+
+def _has_rows_of(chart: Chart, metric: Metric) -> bool:
+    """A chart of several facts has only their shared columns, and no session's id."""
+    fact = _rows(chart).fact
+    return bool(fact and (fact.table, fact.where) == (metric.fact.table, metric.fact.where))
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Drill:
     metric: Metric
     values: Values = field(default_factory=dict)
     chart: Chart | None = None
-    """Its own condition applies too."""
+    """Its own dataset and condition apply."""
 
     @classmethod
     def parse(cls, query: QueryParams) -> "Drill | None":
@@ -55,14 +58,25 @@ class Drill:
         values = {name[3:]: query.getlist(name) for name in query if name.startswith("by.")}
         if (
             not (metric and metric.fact.has_traffic and metric.fact in _DATASETS)
-            or ("chart" in query and not (chart and chart.dataset.fact == metric.fact))
-            or values.keys() - dimensions(metric.fact).keys()
+            or ("chart" in query and not (chart and _has_rows_of(chart, metric)))
+            or values.keys() - cls(metric, chart=chart).dimensions.keys()
         ):
             raise UsageError(
                 "This link names a metric, chart or dimension that the boards do not have. "
                 "Open the board, and click the number again."
             )
         return cls(metric, values, chart)
+
+    @property
+    def dataset(self) -> Dataset:
+        return _rows(self.chart) if self.chart else _DATASETS[self.metric.fact]
+
+    @property
+    def dimensions(self) -> dict[str, str]:
+        """The label of each column that an address may name. No other reaches a query."""
+        charts = (chart for chart in CHARTS if _rows(chart) is self.dataset)
+        declared = {each.sql: each.label for chart in charts for each in chart.dimensions}
+        return {"agent_name": "Agent"} | _OTHER_DIMENSIONS.get(self.dataset.name, {}) | declared
 
     @property
     def parameters(self) -> dict[str, object]:
@@ -76,14 +90,13 @@ class Drill:
 
     def sql(self, where: Filter) -> str:
         """A condition on `fct_sessions`. As on a chart, the filter goes by the fact's own date."""
-        fact = self.metric.fact
-        tests = [where.sql(fact), _counts(self.metric), self.chart and self.chart.where]
+        tests = [where.sql(self.metric.fact), _counts(self.metric), self.chart and self.chart.where]
         for column, values in self.values.items():
             tests.append(
                 f"coalesce({column}::varchar, '') in ({', '.join(map(duck.literal, values))})"
             )
         condition = " and ".join(f"({test})" for test in tests if test)
-        return f"session_id in (select session_id from ({_DATASETS[fact].sql()}) where {condition})"
+        return f"session_id in (select session_id from ({self.dataset.sql()}) where {condition})"
 
 
 def _counts(metric: Metric) -> str:
@@ -101,7 +114,8 @@ class BoardLinks:
 
     visit: Visit
     view: View
-    incident_ids: Mapping[tuple[object, ...], str] = field(default_factory=dict)
+    incident_ids: Mapping[tuple[str | None, datetime, str], str] = field(default_factory=dict)
+    """By agent, start and summary, which is all that a board knows of an incident."""
     always: Mapping[str, object] = field(default_factory=dict)
     """Parameters that every link carries."""
 
@@ -115,11 +129,17 @@ class BoardLinks:
             path = f"/sessions/{row[field.label]}"
             return row[field.label] and self.visit.link(path) + "#failing" * is_of_errors
         group = {each: [row[each.label]] for each in chart.dimensions}
-        if field in chart.measures:
-            return self._number(chart, field, group) if not row or row[field.label] else None
-        # A row's name leads where its first number does.
-        numbers = (self.cell(chart, each, row) for each in chart.measures if each.metric)
-        return next(filter(None, numbers), None) if field == chart.dimensions[0] else None
+        if field in chart.dimensions:
+            # A row's name leads where its first number does.
+            numbers = (self.cell(chart, each, row) for each in chart.measures)
+            return next(filter(None, numbers), None) if field == chart.dimensions[0] else None
+        if row and not row[field.label]:
+            return None
+        later = next((m for m in chart.measures if field.label == f"{m.label} before"), None)
+        if later and self.view.before:
+            earlier = replace(self, always={"period": filters.written(self.view.before)})
+            return earlier._number(chart, later, group)
+        return self._number(chart, field, group)
 
     def points(self, chart: Chart, drawn: dict[str, Any]) -> Markup:
         along = chart.dimensions[0]
@@ -128,19 +148,14 @@ class BoardLinks:
         for at, point in enumerate(drawn["x"]):
             # A bar's label is its value as text, which "None" would not be.
             value = None if chart.kind is Kind.BARS and point == "None" else point
+            numbers = [series["y"][at] for series in drawn["series"]]
             cells = [
-                (y, y is not None and self._point(chart, measure, {along: [value]} | group, y))
-                for (measure, group), series in zip(members, drawn["series"], strict=True)
-                for y in [series["y"][at]]
+                (y, y and self._number(chart, measure, {along: [value]} | group))
+                for (measure, group), y in zip(members, numbers, strict=True)
             ]
             rows.append((point, cells))
         table = templates().get_template("points.j2")
         return Markup(table.render(chart=chart, drawn=drawn, rows=rows))
-
-    def _point(
-        self, chart: Chart, measure: Field, group: dict[Field, list[Any]], y: float
-    ) -> str | None:
-        return self._number(chart, measure, group) if y else None
 
     def _members(
         self, chart: Chart, name: str, drawn: dict[str, Any]
@@ -160,16 +175,13 @@ class BoardLinks:
             return self.visit.link("/deliveries")
         if not measure.metric:
             return None
-        # A chart of several facts rewrites its metrics' formulas, and has only the facts' columns.
+        # The declared formula: a chart of several facts or periods has rewritten it.
         metric = METRICS[measure.metric.name]
-        is_own = chart.dataset.fact == metric.fact
+        is_own = _has_rows_of(chart, metric)
         changes, values = dict(self.always), {}
         for dimension, members in group.items():
             if dimension.unit is Unit.DATE:
-                changes["period"] = filters.written((members[0], members[0]))
-            elif chart.dataset is SESSION_TOPICS:
-                # A session has no topic of its own, but the list can be searched by one.
-                changes["topic"] = members[0]
+                changes["period"] = members[0]
             else:
                 column = dimension.sql if is_own else dimension.column or dimension.sql
                 values[column] = ["" if each is None else str(each) for each in members]

@@ -79,7 +79,7 @@ def _charts(visit: Visit, incident: Incident, days: Period, own: dict[str, str |
         visit.con, "select max(metric_date) from agg_agent_daily where not is_test"
     )
     last = max(days.last, min(days.last + _DAYS_AFTER, newest or days.last))
-    view = View(Filter(incident.agent, period=(days.first - _DAYS_BEFORE, last)))
+    view = View(Filter(incident.agent, period=(days.first - _DAYS_BEFORE, last)), most_rows=1000)
     read(visit.con, [board], [view], visit.zone)
     marked = view.rows[INCIDENTS.title]
     view.rows[INCIDENTS.title] = [row for row in marked if row["began"] == incident.first_at]

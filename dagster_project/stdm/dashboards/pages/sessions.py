@@ -16,7 +16,7 @@ from stdm.alerts.ledger import Ledger
 from stdm.common import duck
 from stdm.common.errors import UsageError
 from stdm.dashboards.pages import filters
-from stdm.dashboards.pages.drill import Drill, dimensions
+from stdm.dashboards.pages.drill import Drill
 from stdm.dashboards.pages.visit import Visit
 from stdm.lake import damage
 from stdm.metrics import METRICS, Filter
@@ -80,7 +80,6 @@ def listing(visit: Visit) -> Response:
         "Sessions",
         asked=asked,
         drill=drill,
-        labels=drill and dimensions(drill.metric.fact),
         incident=incident,
         rows=with_errors(visit.con, rows, list(filter(None, sought))),
         total=total,

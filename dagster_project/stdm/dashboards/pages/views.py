@@ -1,7 +1,7 @@
 """The boards, findings, comparison and deliveries: each a thin page over what a command reads."""
 
 from dataclasses import replace
-from datetime import UTC, timedelta
+from datetime import UTC
 from itertools import islice
 from typing import Annotated
 
@@ -9,10 +9,12 @@ import msgspec
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from stdm.common import duck
 from stdm.common.errors import UsageError
 from stdm.dashboards import report
 from stdm.dashboards.boards import BOARDS, Board
 from stdm.dashboards.boards.definitions import OVERVIEW, PIPELINE
+from stdm.dashboards.boards.parts import ABOUT
 from stdm.dashboards.pages import filters
 from stdm.dashboards.pages.drill import BoardLinks, Drill
 from stdm.dashboards.pages.visit import Visit
@@ -29,6 +31,7 @@ from stdm.troubleshoot.findings import Recurrence, Scope, recurring
 
 _DELIVERIES_PER_PAGE = 50
 _MOST_FINDINGS = 100
+_MOST_TABLE_ROWS = 25
 
 
 class _Sides(msgspec.Struct):
@@ -43,9 +46,13 @@ class _Paging(msgspec.Struct):
 def board(visit: Visit) -> Response:
     slug = visit.request.scope["path"].strip("/")
     shown = next((each for each in BOARDS if each.slug == slug), OVERVIEW)
-    view = _landings(visit) if shown is PIPELINE else _view(visit, visit.apply_filters())
+    if shown is PIPELINE:
+        # Deliveries go by the day that they landed, which can be long after their rows' days.
+        view, about = report.recent_deliveries(visit.con), duck.scalar(visit.con, ABOUT.select())
+    else:
+        view, about = _view(visit, visit.apply_filters()), None
     drawn = view and _drawn(visit, shown, view)
-    return visit.show("dashboard.j2", shown.title, board=shown, view=view, drawn=drawn)
+    return visit.show("dashboard.j2", shown.title, board=shown, view=view, drawn=drawn, about=about)
 
 
 def findings(visit: Visit) -> Response:
@@ -111,17 +118,14 @@ def nothing_published(visit: Visit) -> Response:
 
 
 def _view(visit: Visit, where: Filter) -> View | None:
-    """The chosen days that have data, against as many before them. None if there are none."""
-    history = visit.history
-    if not (history and (days := Period(*where.period or history).within(history))):
+    """The chosen days that have data, against the period before. None if there are none."""
+    if not (history := visit.history):
         return None
-    before = Period.ending(days.first - timedelta(1), len(days.days)).within(history)
-    return View(replace(where, period=days), before)
-
-
-def _landings(visit: Visit) -> View | None:
-    """Deliveries go by the day that they landed, which can be long after their rows' days."""
-    return report._recent_deliveries(visit.con)
+    chosen = Period(*where.period or history)
+    if not (days := chosen.within(history)):
+        return None
+    before = (chosen if chosen.is_month else days).previous.within(history)
+    return View(replace(where, period=days), before, most_rows=_MOST_TABLE_ROWS)
 
 
 def _drawn(visit: Visit, shown: Board, view: View) -> str:

@@ -66,7 +66,7 @@ class Visit:
         """The choice as a filter on the facts. The page then shows the form that changes it."""
         con, build = self.con, reader.published(self.home)
         self.as_of = build.as_of if build else None
-        histories = report._histories(con, self.as_of or datetime.now(UTC), None)
+        histories = report.histories(con, self.as_of or datetime.now(UTC), None)
         if self.choice.traffic is None:
             traffic = "test" if list(histories) == [True] else "live"
             self.choice = msgspec.structs.replace(self.choice, traffic=traffic)

@@ -64,15 +64,15 @@ def recent(home: Home) -> draw.Page:
     zone = home.settings.time_zone
     with _open(home) as (con, as_of):
         views = []
-        for is_test, history in _histories(con, as_of, None).items():
+        for is_test, history in histories(con, as_of, None).items():
             days = Period.ending(history.last, RECENT_DAYS)
-            before = Period.ending(days.first - timedelta(1), RECENT_DAYS).within(history)
+            before = days.previous.within(history)
             whole = View(Filter(period=days.within(history), is_test=is_test), before)
             agents = _busiest_agents(con, replace(whole.where, period=whole.both))
             views += [whole, *(View(replace(whole.where, agent=each), before) for each in agents)]
         if views:
             read(con, _OF_TRAFFIC, views, zone)
-        if pipeline := _recent_deliveries(con):
+        if pipeline := recent_deliveries(con):
             read(con, [PIPELINE], [pipeline], zone)
         about = duck.scalar(con, ABOUT.select())
         return draw.Page(as_of, zone, views, status(con, home), about, pipeline)
@@ -83,20 +83,18 @@ def dated(home: Home, days: Period | None, agent: str | None, *, is_test: bool) 
     whose = f" of the agent {agent!r}" if agent else ""
     sessions, zone = "test sessions" if is_test else "sessions", home.settings.time_zone
     with _open(home) as (con, as_of):
-        own = {k: span for k, span in _histories(con, as_of, agent).items() if k or not is_test}
+        own = {k: span for k, span in histories(con, as_of, agent).items() if k or not is_test}
         if not own:
             raise UsageError(
                 f"There are no dated {sessions}{whose}. "
                 '`stdm sql "from dim_agents"` lists the agents.'
             )
         days = days or Period.month_of(next(iter(own.values())).last)
-        eve = days.first - timedelta(1)
-        before = Period.month_of(eve) if days.is_month else Period.ending(eve, len(days.days))
         # The org's dates, not the agent's: the days after an agent stopped count too.
-        for traffic, history in _histories(con, as_of, None).items():
+        for traffic, history in histories(con, as_of, None).items():
             where = Filter(agent, period=days.within(history), is_test=traffic)
             if traffic in own and where.period and any(measure(con, _ACTIVITY, where).values()):
-                view = View(where, before.within(history), is_summary=True)
+                view = View(where, days.previous.within(history), is_summary=True)
                 read(con, _OF_TRAFFIC, [view], zone)
                 # The present state bears only on a page whose days are not over.
                 state = status(con, home) if days.last >= history.last else None
@@ -115,7 +113,7 @@ def _open(home: Home) -> Iterator[tuple[duck.Connection, datetime]]:
         yield con, build.as_of
 
 
-def _histories(con: duck.Connection, as_of: datetime, agent: str | None) -> dict[bool, Period]:
+def histories(con: duck.Connection, as_of: datetime, agent: str | None) -> dict[bool, Period]:
     """The dates that each kind of traffic spans, by `is_test`, live first."""
     # A row dated in the future must not carry the period off. A day ahead covers every time zone.
     past = f"metric_date <= date '{as_of.date() + timedelta(1)}'"
@@ -137,7 +135,7 @@ def _busiest_agents(con: duck.Connection, where: Filter) -> list[str]:
     )
 
 
-def _recent_deliveries(con: duck.Connection) -> View | None:
+def recent_deliveries(con: duck.Connection) -> View | None:
     """Up to the newest delivery, and back to the oldest that is still held."""
     [(first, last)] = con.execute(f"""
         select min(day) filter (is_recent or status = 'held'), max(day)

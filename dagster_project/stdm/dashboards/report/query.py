@@ -64,6 +64,12 @@ class Period(NamedTuple):
         return self == Period.month_of(self.first)
 
     @property
+    def previous(self) -> "Period":
+        """The month before a month, or else as many days."""
+        eve = self.first - timedelta(1)
+        return Period.month_of(eve) if self.is_month else Period.ending(eve, len(self.days))
+
+    @property
     def days(self) -> list[date]:
         return [self.first + timedelta(n) for n in range((self.last - self.first).days + 1)]
 
@@ -93,6 +99,10 @@ class View:
     """By the chart's title."""
     filling: date | None = None
     """The data's last day, whose rows may not all have arrived."""
+    most_rows: int = MOST_ROWS
+    """Of a table. Views that are read together take the first one's."""
+    zone: str = "UTC"
+    """That of its rows' times."""
 
     @property
     def current(self) -> Period:
@@ -170,7 +180,7 @@ def read(con: duck.Connection, boards: Iterable[Board], views: Sequence[View], z
     charts = {chart.title: chart for board in boards for chart in views[0].charts(board)}
     if any(chart.dataset.fact and chart.dataset.fact.has_traffic for chart in charts.values()):
         charts[_COVERAGE.title] = _COVERAGE
-        _read_incidents(con, views, ZoneInfo(zone))
+        _read_incidents(con, views, zone)
         filling = (
             duck.scalar(con, "select newest_date from log_status") if _has_status(con) else None
         )
@@ -189,7 +199,16 @@ def read(con: duck.Connection, boards: Iterable[Board], views: Sequence[View], z
             for each in (first, *others):
                 places = {f.label: 2 + cells.index(f.sql) for f in each.fields} | {"is_current": 1}
                 for row in found:
-                    views[row[0]].rows[each.title].append({k: row[at] for k, at in places.items()})
+                    local = {label: _in_zone(row[at], zone) for label, at in places.items()}
+                    views[row[0]].rows[each.title].append(local)
+    for view in views:
+        view.zone = zone
+
+
+def _in_zone(cell: Any, zone: str) -> Any:
+    """The marts' times are in UTC."""
+    is_time = isinstance(cell, datetime)
+    return cell.replace(tzinfo=UTC).astimezone(ZoneInfo(zone)) if is_time else cell
 
 
 def _read_unfiltered(con: duck.Connection, chart: Chart, views: Sequence[View]) -> None:
@@ -235,14 +254,14 @@ def _select(chart: Chart, fact: Fact, cells: list[str], views: Sequence[View]) -
         "select": ", ".join(["view", *(period or ["true"]), *cells]),
         "from": f"({rows}) where view is not null",
         "group by": chart.measures and groups,
-        "qualify": chart.limit and f"{rank} <= {MOST_ROWS}",
+        "qualify": chart.limit and f"{rank} <= {views[0].most_rows}",
         "order by": chart.ordering,
     }
     return "\n".join(f"{keyword} {body}" for keyword, body in clauses.items() if body)
 
 
-def _read_incidents(con: duck.Connection, views: Sequence[View], zone: ZoneInfo) -> None:
-    """Those that are open or touch the trends, the oldest first. Their times are stored in UTC."""
+def _read_incidents(con: duck.Connection, views: Sequence[View], zone: str) -> None:
+    """Those that are open or touch the trends, the oldest first."""
     # A day early covers every time zone.
     since = min(view.both.first for view in views) - timedelta(1)
     listed = replace(INCIDENTS, dataset=_RECORDED, limit=None)
@@ -250,10 +269,10 @@ def _read_incidents(con: duck.Connection, views: Sequence[View], zone: ZoneInfo)
     found = duck.records(con, query)
     for row in found:
         for name, label in (("began", "Since (UTC)"), ("seen", "Last seen (UTC)")):
-            row[name] = row[label].replace(tzinfo=UTC).astimezone(zone)
+            row[name] = _in_zone(row[label], zone)
     found.sort(key=lambda row: row["Status"] != "open")
     for view in views:
-        kept = [row for row in found if _belongs(row, view)][:MOST_ROWS]
+        kept = [row for row in found if _belongs(row, view)][: view.most_rows]
         view.rows[INCIDENTS.title] = sorted(kept, key=lambda row: row["began"])
 
 
