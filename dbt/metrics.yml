@@ -30,6 +30,7 @@ needs:
   scores: {reason: No sessions are scored, lacking: is_deflected is null}
   verdicts: {reason: Nothing is rated}
   feedback: {reason: No feedback}
+  intents: {reason: No intents have arrived}
 
 # Each band is named by its label and starts at its value, which it includes.
 bands:
@@ -731,6 +732,63 @@ facts:
         sum: total_tokens
         needs: audit
         column: total_tokens
+
+  moments:
+    table: fct_moments
+    date: moment_date
+    needs: intents
+    aggregates: [intent]
+    metrics:
+      moment_count:
+        label: requests
+        description: Moments, each a run of turns in which the user wanted one thing.
+        count: "true"
+      moment_session_count:
+        label: sessions
+        description: Sessions with one of these moments. A session can count under several intents.
+        count_distinct: session_id
+        column: session_count
+      escalation_known_moment_count:
+        description: Moments of sessions that are known to be escalated or not.
+        count: is_escalated is not null
+      moment_escalation_rate:
+        label: escalated
+        description: Moments that were the last of an escalated session, of those for which it is known.
+        numerator: {count: is_escalated}
+        denominator: escalation_known_moment_count
+        unit: share
+        better: lower
+        column: escalation_rate
+      scored_moment_count:
+        description: Moments of sessions with a deflection or an abandonment score.
+        count: is_abandoned is not null
+      moment_abandonment_rate:
+        label: abandoned
+        description: Moments that were the last of an abandoned session, of those in scored sessions.
+        numerator: {count: is_abandoned}
+        denominator: scored_moment_count
+        unit: share
+        better: lower
+        column: abandonment_rate
+      moment_failure_rate:
+        label: failed
+        description: Moments that ended in escalation or abandonment. It reads low until the scores arrive.
+        numerator: {count: is_escalated is not null and (is_escalated or is_abandoned)}
+        denominator: escalation_known_moment_count
+        unit: share
+        better: lower
+        column: failure_rate
+      rated_moment_count:
+        description: Moments with a quality score.
+        count: quality_score is not null
+      moment_quality_score:
+        label: quality
+        description: The mean of these moments' quality scores, from 1 to 5.
+        numerator: {sum: quality_score, unit: number}
+        denominator: rated_moment_count
+        unit: number
+        better: higher
+        column: quality_score
 
   findings:
     table: fct_findings

@@ -3,19 +3,45 @@
 import itertools
 import random
 import shutil
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import astuple, dataclass, field, fields
 from datetime import UTC, datetime, timedelta
 
 from stdm.catalog import TABLES, Kind, Layer
-from stdm.sample import NOT_SET, Recipe, generate, write_table
-from tests.support import export, rows_by_table
+from stdm.sample import NOT_SET, MomentTruth, Recipe, ScoreTruth, generate, write_table
+from tests.support import export, query, rows_by_table
 
 END = datetime(2026, 10, 8, tzinfo=UTC)
 
 
+OPTIONAL_FACTS = {"moments": MomentTruth, "scores": ScoreTruth}
+
+
+def small_recipe(seed, sessions_per_day=15, days=8):
+    return Recipe(sessions_per_day, days, END, seed=seed, prompt_bytes=200, with_audit=True)
+
+
 def small_org(seed, sessions_per_day=15, days=8):
-    recipe = Recipe(sessions_per_day, days, END, seed=seed, prompt_bytes=200, with_audit=True)
-    return rows_by_table(generate(recipe))
+    return rows_by_table(generate(small_recipe(seed, sessions_per_day, days)))
+
+
+def naive(truth):
+    return tuple(v.replace(tzinfo=None) if isinstance(v, datetime) else v for v in astuple(truth))
+
+
+def columns(kind):
+    return ", ".join(each.name for each in fields(kind))
+
+
+def stored(home, name):
+    found = query(home, f"select {columns(OPTIONAL_FACTS[name])} from fct_{name}")
+    return Counter(tuple(row.values()) for row in found)
+
+
+def true_rows(conversations, name):
+    rows = Counter(naive(row) for each in conversations for row in getattr(each.truth, name))
+    assert rows
+    return rows
 
 
 def deal(org, folder, seed, count):

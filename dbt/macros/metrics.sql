@@ -262,6 +262,18 @@
     cast(count(distinct session_id) as bigint) as session_count
 {%- endmacro %}
 
+{% macro intent_metrics_of_moments() -%}
+    cast(count(*) as bigint) as moment_count,
+    cast(count(distinct session_id) as bigint) as session_count,
+    cast(count(case when is_escalated is not null then 1 end) as bigint) as escalation_known_moment_count,
+    cast(count(case when is_escalated then 1 end) as double precision) / nullif(count(case when is_escalated is not null then 1 end), 0) as escalation_rate,
+    cast(count(case when is_abandoned is not null then 1 end) as bigint) as scored_moment_count,
+    cast(count(case when is_abandoned then 1 end) as double precision) / nullif(count(case when is_abandoned is not null then 1 end), 0) as abandonment_rate,
+    cast(count(case when is_escalated is not null and (is_escalated or is_abandoned) then 1 end) as double precision) / nullif(count(case when is_escalated is not null then 1 end), 0) as failure_rate,
+    cast(count(case when quality_score is not null then 1 end) as bigint) as rated_moment_count,
+    {% call rounding() %}cast(coalesce(sum({{ exact("quality_score") }}), 0) as double precision) / nullif(count(case when quality_score is not null then 1 end), 0){% endcall %} as quality_score
+{%- endmacro %}
+
 {% macro model_metrics_of_calls() -%}
     cast(count(*) as bigint) as llm_call_count,
     cast(sum(prompt_tokens) as bigint) as prompt_tokens,

@@ -6,6 +6,7 @@
     ('agg_agent_daily', 'error_count', 'fct_errors', 'error_date'),
     ('agg_agent_hourly', 'turn_count', 'fct_turns', 'turn_date'),
     ('agg_topic_daily', 'turn_count', 'fct_turns', 'turn_date'),
+    ('agg_intent_daily', 'moment_count', 'fct_moments', 'moment_date'),
     ('agg_error_daily', 'error_count', 'fct_errors', 'error_date'),
     ('agg_model_daily', 'llm_call_count', 'fct_llm_calls', 'call_date'),
 ] %}

@@ -21,6 +21,7 @@ FIRST, LAST = date(2026, 10, 5), date(2026, 10, 7)
 GRAINS = {
     "agg_agent_daily": {},
     "agg_agent_hourly": {"metric_hour": "date_trunc('hour', started_at)"},
+    "agg_intent_daily": {"intent": "intent"},
     "agg_topic_daily": {"topic": "topic"},
     "agg_error_daily": {"error_pattern": "error_pattern"},
     "agg_model_daily": {

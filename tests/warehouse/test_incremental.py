@@ -6,9 +6,9 @@ import pytest
 from stdm.common.errors import DataRefusedError
 from stdm.home import Home
 from stdm.lake.store import Lake
-from stdm.sample import NOT_SET
+from stdm.sample import NOT_SET, generate
 from stdm.warehouse import project, reader, scope
-from tests.dealing import END, deal, small_org
+from tests.dealing import END, OPTIONAL_FACTS, deal, small_org, small_recipe, stored, true_rows
 from tests.support import SAMPLE_NOW, deliver, export, marts, query, run, stdm
 
 
@@ -34,6 +34,9 @@ def test_deliveries_in_any_order_and_under_any_names_end_in_the_marts_of_one_cle
     assert len(marts(clean)["fct_sessions"]) == len(org["sessions"])
     assert len(marts(clean)["fct_llm_calls"]) == len(org["requests"])
     assert marts(dealt) == marts(clean)
+    conversations = list(generate(small_recipe(seed=11)))
+    for name in OPTIONAL_FACTS:
+        assert stored(dealt, name) == true_rows(conversations, name)
 
 
 def test_a_run_with_nothing_new_ends_idle_sessions_and_judges_freshness(built_home):

@@ -2,15 +2,21 @@ import os
 import subprocess
 import sys
 from collections import Counter
-from dataclasses import astuple, fields
-from datetime import datetime
+from datetime import timedelta
 
 import pytest
 
 from stdm.home import Home
-from stdm.sample import Fault, Recipe, SessionTruth, TurnTruth, generate, write
+from stdm.sample import (
+    Fault,
+    Recipe,
+    SessionTruth,
+    TurnTruth,
+    generate,
+    write,
+)
 from stdm.troubleshoot.findings import ADVICE
-from tests.dealing import END
+from tests.dealing import END, OPTIONAL_FACTS, columns, naive, stored, true_rows
 from tests.support import ROOT, files_holding, query, run, shared
 
 RECIPE = Recipe(
@@ -21,6 +27,7 @@ RECIPE = Recipe(
     prompt_bytes=200,
     with_audit=True,
     fault_rate=0.04,
+    recall_at=END - timedelta(days=4),
 )
 
 
@@ -42,14 +49,6 @@ def built(once, org):
     return Home(once("truth", fill) / "home")
 
 
-def naive(truth):
-    return tuple(v.replace(tzinfo=None) if isinstance(v, datetime) else v for v in astuple(truth))
-
-
-def columns(kind):
-    return ", ".join(field.name for field in fields(kind))
-
-
 def test_every_session_equals_the_truth(built, org):
     found = query(built, f"select {columns(SessionTruth)} from fct_sessions")
     assert len(org) > 5000
@@ -64,6 +63,11 @@ def test_every_turn_equals_the_truth(built, org):
     assert Counter(tuple(row.values()) for row in found) == Counter(
         naive(turn) for conversation in org for turn in conversation.truth.turns
     )
+
+
+@pytest.mark.parametrize("name", OPTIONAL_FACTS)
+def test_every_row_of_an_optional_fact_equals_the_truth(built, org, name):
+    assert stored(built, name) == true_rows(org, name)
 
 
 def test_every_call_counts_once_and_those_of_no_session_stay_apart(built, org):

@@ -84,6 +84,7 @@ TAG_DEFINITIONS = Table(
         ssot("source_reference", LABEL, "SourceTagReferenceName", marker=True),
         ssot("tag_identifier", LABEL, "TagIdentifier", marker=True),
         ssot("data_type", LABEL, "DataType"),
+        ssot("source_type", LABEL, "SourceType"),
         ssot("status", LABEL, "Status"),
         ssot("created_at", TIME, "CreatedDate"),
     ),

@@ -11,7 +11,7 @@ from stdm.sample.conversations import Conversation, generate
 from stdm.sample.files import Format, write, write_table
 from stdm.sample.plan import Fault
 from stdm.sample.recipe import SMALL_RECIPE, Incident, Recipe, Release, demo_recipe
-from stdm.sample.truth import SessionTruth, Truth, TurnTruth
+from stdm.sample.truth import MomentTruth, ScoreTruth, SessionTruth, Truth, TurnTruth
 from stdm.sample.values import NOT_SET, Row
 
 __all__ = [
@@ -21,9 +21,11 @@ __all__ = [
     "Fault",
     "Format",
     "Incident",
+    "MomentTruth",
     "Recipe",
     "Release",
     "Row",
+    "ScoreTruth",
     "SessionTruth",
     "Truth",
     "TurnTruth",

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from random import Random
 
-from stdm.sample.org import AGENTS, Agent, Topic
+from stdm.sample.org import AGENTS, Agent, Intent, Topic
 from stdm.sample.plan import Failure, Fault, Session, Step, Turn, Work
 from stdm.sample.turns import TurnPlanner
 
-_ROUTER = Topic("agent_router", share=0, actions=(), questions=("Do you rent out the {product}?",))
+_RENTAL = Intent("Rent Gear", "Do you rent out the {product}?")
+ROUTER = Topic("agent_router", share=0, actions=(), intents=(_RENTAL,))
 _TURN_COUNTS = {Fault.MANY_TURNS: 15, Fault.UNUSED_ACTION: 6}
 
 
@@ -30,7 +31,7 @@ def topics(rng: Random, agent: Agent, fault: Fault) -> list[Topic]:
     if fault is Fault.TOPIC_BOUNCING:
         return [first, second, first, second, first]
     if fault is Fault.ROUTER_ANSWERED:
-        return [_ROUTER]
+        return [ROUTER]
     return [first] * _TURN_COUNTS.get(fault, rng.randint(1, 3))
 
 

@@ -31,13 +31,21 @@ class Action:
     """The detail of the customer that it is called with."""
 
 
+@dataclass(frozen=True)
+class Intent:
+    name: str
+    question: str
+    """What users ask, with gaps for the customer's details."""
+    miss_rate: float = 0.0
+    """The share of replies that do not help, though nothing fails."""
+
+
 @dataclass(frozen=True, eq=False)
 class Topic:
     name: str
     share: float
     actions: tuple[Action, ...]
-    questions: tuple[str, ...]
-    """What users ask, with gaps for the customer's details."""
+    intents: tuple[Intent, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +73,15 @@ _ORDERS = Topic(
         Action("Look_Up_Order", "flow", _PLAIN, 0.02, "order"),
         Action("Track_Shipment", "apex", _CALLOUT, 0.05, "order"),
     ),
-    questions=(
-        "Where is order {order}? It was due on Tuesday.",
-        "I ordered a {product} with {email} and have heard nothing since.",
-        "The tracking page says “delivered”, but there is no {product} here 😕",
+    intents=(
+        Intent("Track an Order", "Where is order {order}? It was due on Tuesday."),
+        Intent(
+            "Confirm an Order", "I ordered a {product} with {email} and have heard nothing since."
+        ),
+        Intent(
+            "Report a Missing Parcel",
+            "The tracking page says “delivered”, but there is no {product} here 😕",
+        ),
     ),
 )
 _RETURNS = Topic(
@@ -78,9 +91,12 @@ _RETURNS = Topic(
         Action("Create_Return_Label", "apex", _CALLOUT, 0.04, "email"),
         Action("Issue_Refund", "flow", _PLAIN, 0.03, "order"),
     ),
-    questions=(
-        "The {product} is the wrong size.\nCan you send a return label to {email}?",
-        'My refund for {order} has said "pending" for a week.',
+    intents=(
+        Intent(
+            "Return an Item",
+            "The {product} is the wrong size.\nCan you send a return label to {email}?",
+        ),
+        Intent("Chase a Refund", 'My refund for {order} has said "pending" for a week.'),
     ),
 )
 _BILLING = Topic(
@@ -90,16 +106,23 @@ _BILLING = Topic(
         Action("Get_Invoice", "flow", _PLAIN, 0.02, "email"),
         Action("Update_Payment_Method", "apex", _CALLOUT, 0.06, "phone"),
     ),
-    questions=(
-        "This is {name}. I was charged twice for {order}, please call {phone}.",
-        "Please move my payments to card 4111 1111 1111 1111.",
+    intents=(
+        Intent(
+            "Dispute a Charge",
+            "This is {name}. I was charged twice for {order}, please call {phone}.",
+            miss_rate=0.45,
+        ),
+        Intent("Change Payment Method", "Please move my payments to card 4111 1111 1111 1111."),
     ),
 )
-_ADVICE = Topic(
+ADVICE = Topic(
     "Product_Advice",
     share=2,
     actions=(_SEARCH,),
-    questions=("How do I clean the {product}?", "Is the {product} any good below freezing?"),
+    intents=(
+        Intent("Care for a Product", "How do I clean the {product}?"),
+        Intent("Choose a Product", "Is the {product} any good below freezing?"),
+    ),
 )
 _ACCESS = Topic(
     "Account_Access",
@@ -108,20 +131,33 @@ _ACCESS = Topic(
         Action("Reset_Password", "flow", _PLAIN, 0.03, "email"),
         Action("Open_Ticket", "standardInvocableAction", _PLAIN, 0.01, "phone"),
     ),
-    questions=("I am locked out of {email}.", "My sign-in codes no longer reach {phone}."),
+    intents=(
+        Intent("Unlock an Account", "I am locked out of {email}."),
+        Intent("Fix Sign-in Codes", "My sign-in codes no longer reach {phone}."),
+    ),
 )
 _POLICIES = Topic(
     "Company_Policies",
     share=2,
     actions=(_SEARCH,),
-    questions=("How much leave can I carry over?", "Does the staff discount cover a {product}?"),
+    intents=(
+        Intent("Carry Over Leave", "How much leave can I carry over?", miss_rate=0.15),
+        Intent("Use the Staff Discount", "Does the staff discount cover a {product}?"),
+    ),
 )
 _QUOTES = Topic(
     "Group_Quotes",
     share=3,
     actions=(Action("Draft_Quote", "generatePromptResponse", Latency(2_200, 4_500), 0.02, "name"),),
-    questions=("{name} here. What would our club pay for forty of the {product}?",),
+    intents=(
+        Intent(
+            "Get a Group Quote", "{name} here. What would our club pay for forty of the {product}?"
+        ),
+    ),
 )
+
+RECALL = Intent("Ask About a Recall", "Is my {product} part of the recall?", miss_rate=0.8)
+"""An intent of `ADVICE` that comes only once a recipe announces the recall."""
 
 _CHAT = "SCRT2 - EmbeddedMessaging"
 
@@ -135,7 +171,7 @@ AGENTS: dict[str, Agent] = {
             version=3,
             dialect=Dialect.COMPACT,
             channels=(_CHAT, _CHAT, _CHAT, "API"),
-            topics=(_ORDERS, _RETURNS, _BILLING, _ADVICE),
+            topics=(_ORDERS, _RETURNS, _BILLING, ADVICE),
         ),
         Agent(
             "Phone_Agent",
@@ -163,7 +199,7 @@ AGENTS: dict[str, Agent] = {
             version=5,
             dialect=Dialect.REPR,
             channels=(_CHAT,),
-            topics=(_QUOTES, _ADVICE),
+            topics=(_QUOTES, ADVICE),
         ),
         Agent(
             "SearchAgent",

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
+from random import Random
 
-from stdm.sample.org import Action, Agent, Topic
+from stdm.sample.org import Action, Agent, Intent, Topic
 
 
 class Quirk(Enum):
@@ -100,6 +101,8 @@ class Turn:
     wait_ms: int | None = None
     """How long the user waited for the reply to begin. None if they did not ask, or none came."""
     is_keyless: bool = False
+    intent: Intent | None = None
+    """What the user asked. None for the welcome."""
     fault: Fault | None = None
     """The planted fault that this turn shows or completes."""
     messages: list[Message] = field(default_factory=list)
@@ -108,6 +111,12 @@ class Turn:
     @property
     def has_failed(self) -> bool:
         return any(step.failure for step in self.steps)
+
+    @property
+    def is_missed(self) -> bool:
+        """Whether the reply was of no help. It has dice of its own, so it moves nothing else."""
+        rate = self.intent.miss_rate if self.intent else 0
+        return rate > 0 and Random(f"miss/{self.id}").random() < rate
 
     @property
     def reply(self) -> str:
@@ -147,3 +156,8 @@ class Session:
     quirks: frozenset[Quirk]
     turns: list[Turn] = field(default_factory=list)
     close: Close | None = None
+
+    @property
+    def intent(self) -> Intent | None:
+        """What the user asked first."""
+        return next((turn.intent for turn in self.turns if turn.intent), None)

@@ -61,6 +61,8 @@ class Recipe:
     """Adds the audit, usage and score tables, and changes no row of the other five."""
     fault_rate: float = 0.0
     """The share of sessions that act out one `Fault`. It changes no row of the others."""
+    recall_at: datetime | None = None
+    """From then on, half of those who want advice ask about a recall, which is a new intent."""
 
     def __post_init__(self) -> None:
         _require_aware(self.end)
@@ -75,7 +77,7 @@ class Recipe:
 
 
 def demo_recipe(now: datetime) -> Recipe:
-    """Thirty days until `now`, with a release half-way and two incidents in the last week."""
+    """Thirty days until `now`, with a release half-way, then two incidents and a recall."""
 
     def ago(days: float) -> datetime:
         return now - timedelta(days=days)
@@ -92,6 +94,7 @@ def demo_recipe(now: datetime) -> Recipe:
         releases=(Release("Service_Agent", ago(15)),),
         with_audit=True,
         fault_rate=0.03,
+        recall_at=ago(5),
     )
 
 

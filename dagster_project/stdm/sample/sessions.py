@@ -4,7 +4,7 @@ from functools import cache
 from random import Random
 
 from stdm.sample import faults, speech
-from stdm.sample.org import AGENTS, Agent
+from stdm.sample.org import ADVICE, AGENTS, RECALL, Agent
 from stdm.sample.plan import Close, Fault, Quirk, Session
 from stdm.sample.recipe import Recipe
 from stdm.sample.traffic import Arrival
@@ -31,6 +31,7 @@ _END_REASONS = {
 }
 # How much likelier than others a tier is to be handed to a person.
 _TRANSFER_ODDS = {"Gold": 2.5, "Trade": 4.0}
+_MISSED_TRANSFER_ODDS = 10
 _TEST_RATE, _DRAFT_RATE, _EMPTY_RATE, _CLOSE_RATE, _NEW_TOPIC_RATE = 0.05, 0.02, 0.02, 0.75, 0.25
 _ID_LEAD, _THINKING = Latency(800, 3_000), Latency(18_000, 90_000)
 
@@ -45,6 +46,8 @@ def plan_session(recipe: Recipe, arrival: Arrival) -> Session:
         session.close = _close(rng, session)
     elif rng.random() >= _EMPTY_RATE:
         _converse(rng, recipe, session)
+        if recipe.recall_at and session.start >= to_ms(recipe.recall_at):
+            _ask_about_recall(session)
         session.close = _close(rng, session)
 
     # Planned whole and then cut, so that a later export continues this one.
@@ -123,6 +126,13 @@ def _converse(rng: Random, recipe: Recipe, session: Session) -> None:
         at = session.turns[-1].end
 
 
+def _ask_about_recall(session: Session) -> None:
+    if Random(f"recall/{session.id}").random() < 0.5:
+        for turn in (turn for turn in session.turns if turn.topic is ADVICE):
+            turn.intent = RECALL
+            turn.messages[0].text = RECALL.question.format_map(session.customer)
+
+
 def _go_wrong(rng: Random, session: Session, fault: Fault) -> None:
     at = session.start
     topics = faults.topics(rng, session.agent, fault)
@@ -138,8 +148,10 @@ def _close(rng: Random, session: Session) -> Close | None:
         return None
     weights: dict[str, float] = dict(_END_REASONS)
     weights["CLOSED_TRANSFERRED"] *= _TRANSFER_ODDS.get(session.customer["tier"], 1)
-    [reason] = rng.choices(list(weights), list(weights.values()))
     last = session.turns[-1]
+    if last.is_missed:
+        weights["CLOSED_TRANSFERRED"] *= _MISSED_TRANSFER_ODDS
+    [reason] = rng.choices(list(weights), list(weights.values()))
     if last.has_failed and rng.random() < 0.4:
         reason = "CLOSED_TRANSFERRED"
     if reason == "CLOSED_TRANSFERRED" and last.topic is None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from stdm.sample.audit import Audit
-from stdm.sample.audit.scores import Scorer, Scores
+from stdm.sample.audit.scores import Score, Scorer, Scores
 from stdm.sample.plan import Fault, Quirk, Session, Turn
 from stdm.sample.values import DAY_MS, to_ms, to_time
 
@@ -32,6 +32,7 @@ class SessionTruth:
     end_reason: str | None
     is_escalated: bool
     outcome: str | None
+    intent: str | None
     llm_call_count: int | None
     total_tokens: int | None
 
@@ -54,9 +55,39 @@ class TurnTruth:
 
 
 @dataclass(frozen=True, slots=True)
+class MomentTruth:
+    """A row of `fct_moments`."""
+
+    moment_id: str
+    session_id: str
+    moment_number: int
+    intent: str | None
+    started_at: datetime
+    quality_score: float | None
+    is_escalated: bool
+    is_abandoned: bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class ScoreTruth:
+    """A row of `fct_scores`."""
+
+    score_id: str
+    session_id: str
+    moment_id: str | None
+    scorer: str
+    is_custom: bool
+    score: float | None
+    label: str | None
+    is_passed: bool | None
+
+
+@dataclass(frozen=True, slots=True)
 class Truth:
     session: SessionTruth
     turns: tuple[TurnTruth, ...]
+    moments: tuple[MomentTruth, ...]
+    scores: tuple[ScoreTruth, ...]
     faults: frozenset[Fault]
     """The findings that it must get: what was planted, and what went wrong by chance."""
 
@@ -70,6 +101,7 @@ def truth_of(session: Session, audit: Audit | None, now: datetime) -> Truth:
     is_engaged = any(turn.topic for turn in planned)
     is_escalated = close is not None and close.reason == "CLOSED_TRANSFERRED"
     calls = audit.logged_calls if audit else []
+    scores = audit.scores if audit else Scores()
     summary = SessionTruth(
         session_id=session.id,
         agent_name=session.agent.name,
@@ -85,11 +117,50 @@ def truth_of(session: Session, audit: Audit | None, now: datetime) -> Truth:
         is_ended=is_ended,
         end_reason=close.reason if close else None,
         is_escalated=is_escalated,
-        outcome=_outcome(is_escalated, is_engaged, audit.scores if audit else Scores()),
+        outcome=_outcome(is_escalated, is_engaged, scores),
+        intent=session.intent.name if session.intent and scores.moments else None,
         llm_call_count=len(calls) if calls else None,
         total_tokens=sum(call.total_tokens for call in calls) if calls else None,
     )
-    return Truth(summary, turns, frozenset(_faults(session, is_ended)))
+    return Truth(
+        summary,
+        turns,
+        moments=tuple(_moments(summary, scores)),
+        scores=tuple(_score(session, score) for score in scores.standing.values()),
+        faults=frozenset(_faults(session, is_ended)),
+    )
+
+
+def _moments(session: SessionTruth, scores: Scores) -> Iterator[MomentTruth]:
+    is_scored = bool(scores.latest(Scorer.DEFLECTION) or scores.latest(Scorer.ABANDONMENT))
+    for number, moment in enumerate(scores.moments, start=1):
+        first, is_last = moment.turns[0], moment is scores.moments[-1]
+        quality = scores.latest(Scorer.QUALITY, moment.id)
+        yield MomentTruth(
+            moment_id=moment.id,
+            session_id=session.session_id,
+            moment_number=number,
+            intent=first.intent.name if first.intent else None,
+            started_at=to_time(first.start),
+            quality_score=float(quality) if quality else None,
+            is_escalated=is_last and session.is_escalated,
+            is_abandoned=(is_last and session.outcome == "abandoned") if is_scored else None,
+        )
+
+
+def _score(session: Session, score: Score) -> ScoreTruth:
+    names = {Scorer.CATEGORY: "intent", Scorer.EFFORT: score.scorer.value}
+    label = score.value.lower() if score.scorer is Scorer.ABANDONMENT else score.value
+    return ScoreTruth(
+        score_id=score.id,
+        session_id=session.id,
+        moment_id=score.moment.id if score.moment else None,
+        scorer=names.get(score.scorer, score.scorer.name.lower()),
+        is_custom=score.scorer is Scorer.EFFORT,
+        score=float(label) if label.isdigit() else None,
+        label=None if label.isdigit() else label,
+        is_passed=score.is_passed,
+    )
 
 
 def _faults(session: Session, is_ended: bool) -> Iterator[Fault]:

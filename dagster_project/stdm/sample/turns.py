@@ -73,7 +73,8 @@ class TurnPlanner:
     def _ask(self) -> None:
         rng, session = self.rng, self.session
         spoken_ms = rng.randrange(900, speech.LONGEST_UTTERANCE_MS) if session.is_voice else 0
-        question = rng.choice(self.topic.questions).format_map(session.customer)
+        self.turn.intent = rng.choice(self.topic.intents)
+        question = self.turn.intent.question.format_map(session.customer)
         self._say(question, self.now - spoken_ms, self.now, is_from_user=True)
         if rng.random() < _SECOND_MESSAGE_RATE:
             self.now += rng.randrange(30, 200)

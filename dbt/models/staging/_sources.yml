@@ -573,6 +573,8 @@ sources:
       description: ssot__TagIdentifier__c.
     - name: data_type
       description: ssot__DataType__c.
+    - name: source_type
+      description: ssot__SourceType__c.
     - name: status
       description: ssot__Status__c.
     - name: created_at

@@ -5,8 +5,9 @@ from functools import cache
 from random import Random
 
 from stdm.sample.audit.rows import Rows, row
-from stdm.sample.audit.scores import VALUES, Scorer, Scores
-from stdm.sample.org import AGENTS, Agent
+from stdm.sample.audit.scores import VALUES, Score, Scorer, Scores
+from stdm.sample.faults import ROUTER
+from stdm.sample.org import AGENTS, RECALL, Agent
 from stdm.sample.plan import Session
 from stdm.sample.values import NOT_SET, Row, to_ms, to_time, uuid4
 
@@ -38,8 +39,18 @@ def score_rows(session: Session, scores: Scores) -> Rows:
             tag_id=_id(_definition_name(session.agent, score.scorer), score.value),
             # For the older agents only the tag holds the value.
             value=score.value.lower() if session.agent.dialect.is_agent_script else NOT_SET,
-            reason=f"Judged from what {session.customer['name']} said last.",
+            reason=_reason(session, score),
+            is_passed=NOT_SET if score.is_passed is None else str(score.is_passed).lower(),
         )
+
+
+def _reason(session: Session, score: Score) -> str:
+    name = session.customer["name"]
+    if score.scorer is not Scorer.QUALITY:
+        return f"Judged from what {name} said last."
+    if int(score.value) <= 2:
+        return f"The agent did not give {name} what they asked for."
+    return f"The agent dealt with what {name} asked for."
 
 
 def lookups() -> dict[str, list[Row]]:
@@ -56,7 +67,8 @@ def lookups() -> dict[str, list[Row]]:
 
 
 def _definition(name: str, agent: Agent, scorer: Scorer) -> Rows:
-    values = VALUES.get(scorer) or [topic.name for topic in agent.topics]
+    intents = [RECALL, *(intent for topic in (*agent.topics, ROUTER) for intent in topic.intents)]
+    values = VALUES.get(scorer) or [intent.name for intent in intents]
     yield row(
         "tag_definitions",
         _SET_UP_AT,
@@ -66,6 +78,7 @@ def _definition(name: str, agent: Agent, scorer: Scorer) -> Rows:
         source_reference=scorer.value if scorer.startswith("std_") else NOT_SET,
         tag_identifier=name.removesuffix("_V1"),
         data_type="Number" if values[0].isdigit() else "Text",
+        source_type="Generated" if scorer is Scorer.CATEGORY else "Predefined",
         status="Available",
     )
     for value in values:
@@ -81,8 +94,8 @@ def _definition(name: str, agent: Agent, scorer: Scorer) -> Rows:
 
 
 def _definition_name(agent: Agent, scorer: Scorer) -> str:
-    """All agents share the quality scorer. Each has its own copy of the others."""
-    if scorer is Scorer.QUALITY:
+    """All agents share the quality scorer and the org's own. Each has a copy of the others."""
+    if scorer in (Scorer.QUALITY, Scorer.EFFORT):
         return scorer.value
     return f"{scorer}_{agent.name}{'' if scorer is Scorer.CATEGORY else '_V1'}"
 

@@ -80,7 +80,7 @@ joined as (
         calls.llm_call_count, calls.prompt_tokens, calls.completion_tokens, calls.total_tokens,
         coalesce(calls.audited_llm_step_count, 0) as audited_llm_step_count,
         {{ zero_filled('charges', ['credits'], 'sessions.has_usage or ' ~ has_its_steps) }},
-        scores.deflection_score, scores.scored_as, scores.quality_score,
+        scores.deflection_score, scores.scored_as, scores.quality_score, scores.intent,
         coalesce(scores.quality_score_count, 0) as quality_score_count,
         {% for name in var('session_variables') %}
             variables."var_{{ name }}",
@@ -122,6 +122,7 @@ select
         when not is_engaged then 'unengaged'
         else nullif(scored_as, 'undecided')
     end as outcome,
+    intent,
     deflection_score, quality_score, quality_score_count, task_resolution,
     adherence_rated_count, high_adherence_count, thumbs_up_count, thumbs_down_count,
     llm_call_count, prompt_tokens, completion_tokens, total_tokens,

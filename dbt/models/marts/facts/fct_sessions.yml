@@ -78,6 +78,8 @@ models:
         description: >-
           The first that applies of `escalated`, `unengaged`, `deflected`, `abandoned` and
           `ambiguous`, else NULL.
+      - name: intent
+        description: The intent of its first moment that has one. NULL where there is none.
       - name: deflection_score
         description: The latest deflection score, from 0 to 5.
       - name: quality_score
