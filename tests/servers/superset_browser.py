@@ -134,7 +134,7 @@ def signed_in(home):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         # Superset draws only the charts that are in view.
-        page = browser.new_page(viewport={"width": 1280, "height": 2600})
+        page = browser.new_page(viewport={"width": 1280, "height": 3200})
         page.add_init_script(NOTE_CANVAS_TEXT)
         page.set_default_timeout(90_000)
         served = Superset(home, page)

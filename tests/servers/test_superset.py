@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 
 from stdm import sample
 from stdm.dashboards.boards import BOARDS, CHARTS, Filter, Kind
+from stdm.dashboards.superset.charts import title
 from stdm.dashboards.superset.datasets import uuid_of
 from stdm.home import Home
 from stdm.lake.store import Lake
@@ -99,6 +100,13 @@ def test_every_chart_shows_data_with_its_title_and_labels_at_1280_px(superset, b
     if folder := os.environ.get("SCREENSHOTS"):
         superset.page.wait_for_timeout(1500)
         superset.page.screenshot(path=f"{folder}/{board.slug}.png", full_page=True)
+
+
+def test_chart_that_ignores_a_filter_says_so_by_its_title(superset, board):
+    for chart in (each for each in board.charts if each.scope):
+        heading = superset.chart(title(chart)).locator(".header-title")
+        scope = heading.evaluate("heading => getComputedStyle(heading, '::after').content")
+        assert scope == f'"{chart.scope}"'
 
 
 def test_every_dashboard_links_to_the_others(superset, board):

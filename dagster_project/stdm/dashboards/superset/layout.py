@@ -1,9 +1,10 @@
 """A board, as a Superset dashboard: its grid, its filters and its colours."""
 
+import json
 from typing import Any
 
 from stdm.dashboards.boards import BOARDS, CHARTS, COLOURS, GRID_WIDTH, Board, Chart, Filter, Kind
-from stdm.dashboards.boards.datasets import NOTES, SESSIONS
+from stdm.dashboards.boards.datasets import NOTES, SESSIONS, STATUS
 from stdm.dashboards.superset.charts import is_paged, title
 from stdm.dashboards.superset.datasets import uuid_of
 from stdm.metrics import METRICS
@@ -23,11 +24,13 @@ _CSS = """
 /* A badge that counts filters would leave a tile no room for its title. */
 .filter-counts { display: none !important; }
 /* Superset cuts a chart's title after two lines. */
-.chart-slice .header-title { display: block !important; font-size: 14px; }
+.chart-slice .header-title { display: flex !important; flex-wrap: wrap; font-size: 14px; }
 /* The menu moves into the padding, or a tile's title would lose a third of its width. */
 .chart-slice .header-title { max-width: none !important; }
 .chart-slice .header-controls { margin: 0 -16px 0 -8px; }
-.chart-slice[data-test-viz-type="big_number_total"] .header-title { font-size: 13px; }
+.chart-slice[data-test-viz-type="big_number_total"] .header-title { font-size: 12px; }
+/* What a chart covers, beside its title or under it. */
+.header-title::after { align-self: center; padding-left: 4px; font-size: 11px; opacity: 0.65; }
 /* The owner and the time of the import would crowd out the dashboard's title. */
 .header-with-actions [data-test="metadata-bar"] { display: none; }
 """
@@ -42,7 +45,7 @@ def dashboard_file(board: Board, traffic: str, zone: str) -> Node:
         "dashboard_title": f"Agentforce: {board.title}",
         "description": board.description,
         "published": True,
-        "css": _CSS.strip(),
+        "css": _CSS.lstrip() + "".join(_scope(chart) for chart in board.charts if chart.scope),
         "position": _position(board),
         "metadata": {
             "native_filter_configuration": filters,
@@ -51,6 +54,12 @@ def dashboard_file(board: Board, traffic: str, zone: str) -> Node:
             "label_colors": _colours(),
         },
     }
+
+
+def _scope(chart: Chart) -> str:
+    """As CSS, because only a tile can have a subtitle."""
+    name, text = (json.dumps(each, ensure_ascii=False) for each in (title(chart), chart.scope))
+    return f"[data-test-chart-name={name}] .header-title::after {{ content: {text}; }}\n"
 
 
 def _colours() -> dict[str, str]:
@@ -71,10 +80,10 @@ def _number(chart: Chart) -> int:
 def _height(row: tuple[Chart, ...]) -> int:
     """In units of 8 pixels."""
     if row[0].kind is Kind.NUMBER:
-        return 16
+        return 18
     if any(map(is_paged, row)):
         return 64
-    return 17 if row[0].dataset is NOTES else 35 if row[0].is_bi_only else 46
+    return 17 if row[0].dataset in (NOTES, STATUS) else 36 if row[0].is_bi_only else 46
 
 
 def _links(board: Board) -> str:
