@@ -99,7 +99,7 @@ def test_every_chart_shows_data_with_its_title_and_labels_at_1280_px(superset, b
         superset.expect_on_canvas(chart.title, [bar[chart.dimensions[0].label] for bar in bars])
     if folder := os.environ.get("SCREENSHOTS"):
         superset.page.wait_for_timeout(1500)
-        superset.page.screenshot(path=f"{folder}/{board.slug}.png", full_page=True)
+        superset.page.screenshot(path=f"{folder}/{board.slug}.png")
 
 
 def test_chart_that_ignores_a_filter_says_so_by_its_title(superset, board):

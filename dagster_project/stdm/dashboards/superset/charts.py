@@ -95,7 +95,7 @@ def _axes(chart: Chart) -> Params:
         "metrics": [_metric(each) for each in chart.measures],
         "groupby": [each.sql for each in chart.dimensions[1:]],
         "y_axis_format": _AXIS_FORMATS[measure.unit],
-        "y_axis_title": _axis_title(measure),
+        "y_axis_title": _axis_title(chart),
         "y_axis_title_margin": 45,
         "y_axis_title_position": "Left",
         "y_axis_bounds": [None, chart.ceiling],
@@ -104,8 +104,11 @@ def _axes(chart: Chart) -> Params:
     }
 
 
-def _axis_title(measure: Field) -> str:
-    return {Unit.SECONDS: "Seconds", Unit.RATE: ""}.get(measure.unit, measure.label)
+def _axis_title(chart: Chart) -> str:
+    measure, *others = chart.measures
+    return {Unit.SECONDS: "Seconds", Unit.RATE: ""}.get(
+        measure.unit, "" if others else measure.label
+    )
 
 
 def _trend(chart: Chart) -> Params:
