@@ -47,10 +47,8 @@ def _anchors(sessions: list[Session]) -> dict[str, Step | None]:
     turns = [turn for session in sessions for turn in session.turns if turn.steps]
     failed = (step for turn in turns for step in turn.steps if step.is_error)
     longest = max(turns, key=lambda turn: (turn.ttfr_ms or 0, turn.duration_ms or 0), default=None)
-    return {
-        "failing": next(failed, None),
-        "slowest": longest and max(longest.steps, key=lambda step: step.duration_ms or 0),
-    }
+    slowest = max(longest.steps, key=lambda step: step.duration_ms or 0) if longest else None
+    return {"failing": next(failed, None), "slowest": slowest}
 
 
 @cache
