@@ -13,7 +13,7 @@ from stdm.defs import definitions
 from stdm.defs.instance import Instance
 from tests.alerts.conftest import webhook as webhook
 from tests.rows import step
-from tests.support import SAMPLE, SAMPLE_NOW, export, marts, query, stdm
+from tests.support import SAMPLE, SAMPLE_NOW, export, marts, query, run, stdm
 
 CONFIG = {
     "resources": {"stdm": {"config": {"as_of": SAMPLE_NOW}}},
@@ -76,9 +76,9 @@ def test_a_command_is_in_the_history_with_what_it_really_did(built_home):
     assert stdm(built_home, "run", SAMPLE, "--as-of", "2027-01-03T06:00:00Z").status == 0
 
     with Instance(built_home).open() as instance:
-        (run,) = instance.get_runs()
-        events = [entry.dagster_event for entry in instance.all_logs(run.run_id)]
-    assert (run.job_name, run.is_success) == ("stdm_run", True)
+        (ran,) = instance.get_runs()
+        events = [entry.dagster_event for entry in instance.all_logs(ran.run_id)]
+    assert (ran.job_name, ran.is_success) == ("stdm_run", True)
     data = [(each.event_type_value, each.event_specific_data) for each in events if each]
     assets = {
         each.materialization.asset_key.path[-1]: each.materialization.metadata
@@ -94,6 +94,17 @@ def test_a_command_is_in_the_history_with_what_it_really_did(built_home):
     checks = [each for kind, each in data if kind == "ASSET_CHECK_EVALUATION"]
     assert {"checked", "fct_turns"} <= {check.asset_key.path[-1] for check in checks}
     assert [check.check_name for check in checks if not check.passed] == ["fresh_rows"]
+
+
+def test_a_rebuild_does_not_end_a_failure_to_land(built_home, webhook, pings):
+    with mock.patch("stdm.ingest.intake.land_inbox", side_effect=StdmError("It broke.")):
+        assert stdm(built_home, "run", "--as-of", SAMPLE_NOW).status == 1
+    rebuilt = stdm(built_home, "rebuild", "--as-of", SAMPLE_NOW)
+    assert (rebuilt.status, webhook.titles, pings.call_count) == (0, ["Alert: failed run"], 0)
+    assert "a run failed while landing rows" in rebuilt.err
+
+    run(built_home)
+    assert (webhook.titles[1:], pings.call_count) == (["Resolved: failed run"], 1)
 
 
 def test_no_asset_alone_ends_a_failure_and_the_whole_job_does(built_home, job, webhook, pings):

@@ -83,7 +83,7 @@ def test_held_delivery_reaches_readers_until_it_is_discarded_and_changes_no_mart
 
 
 def test_killed_run_is_told_by_the_report_and_by_the_start_of_the_next(built_home):
-    last_run.save(built_home, MORNING, "unfinished", "", 0)
+    last_run.save(built_home, last_run.LastRun(started_at=MORNING))
 
     report.refresh(built_home)
     assert "2026-10-09 05:00 UTC is under way, or was killed." in in_report(built_home)[1]

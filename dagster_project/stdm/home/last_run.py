@@ -16,6 +16,8 @@ class LastRun(stored.Document, kw_only=True):
     message: str = ""
     forgotten_revision: int = 0
     """Once published, the last erasure that it carried through to the report and PostgreSQL."""
+    failing_stage: str = ""
+    """The stage that failed, in this run or in an earlier one if none has tried it since."""
 
 
 class _LastHeld(stored.Document, kw_only=True):
@@ -26,8 +28,7 @@ def load(home: Home) -> LastRun | None:
     return stored.load_if_sound(home.state / "last-run.json", LastRun)
 
 
-def save(home: Home, at: datetime, outcome: Outcome, message: str, revision: int) -> None:
-    run = LastRun(started_at=at, outcome=outcome, message=message, forgotten_revision=revision)
+def save(home: Home, run: LastRun) -> None:
     stored.save(home.state / "last-run.json", run)
 
 

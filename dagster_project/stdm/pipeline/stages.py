@@ -17,7 +17,7 @@ from stdm.lake import admission, damage, forgetting, freshness, impossible_times
 from stdm.lake.manifest import Delivery, Status, Verdict
 from stdm.lake.store import Lake
 from stdm.pipeline import messages, status
-from stdm.pipeline.state import FINISHING, Run
+from stdm.pipeline.state import FINISHING, LANDING, PULLING, Run
 from stdm.publishing import postgres
 from stdm.quality import data_docs
 from stdm.quality.guard import guard as judge
@@ -30,16 +30,17 @@ log = logging.getLogger(__name__)
 
 def pull(run: Run) -> list[Delivery]:
     request = run.request
-    with run.stage("pulling from the org"):
+    with run.stage(PULLING):
         if request.days:
             return run.org().backfill(*request.days, run.now)
-        is_asked = request.lands and request.pulls and not request.paths
-        return run.org().recent(run.now) if is_asked and run.home.settings.org.is_set_up else []
+        if not run.home.settings.org.is_set_up or request.leaves_out(PULLING, run.home):
+            return []
+        return run.org().recent(run.now)
 
 
 def land(run: Run) -> list[Delivery]:
     request, landed = run.request, []
-    with run.stage("landing rows"):
+    with run.stage(LANDING):
         lake = Lake.open(run.home)
         lake.sweep()
         inbox.create_if_missing(lake)
@@ -60,7 +61,7 @@ def land(run: Run) -> list[Delivery]:
 
 def guard(run: Run) -> list[Delivery]:
     judged: list[Delivery] = []
-    with run.stage("checking rows"), (lake := _clean_lake(run)).connect() as con:
+    with run.stage("checking rows"), (lake := _open_lake(run)).connect() as con:
         for delivery in _with_status(lake, Status.PENDING):
             period = delivery.pulled if run.home.settings.org.is_set_up else None
             from_org = run.org().measure(delivery, period) if period else []
@@ -75,7 +76,7 @@ def guard(run: Run) -> list[Delivery]:
 
 
 def admit(run: Run) -> list[Delivery]:
-    with run.stage("admitting rows"), (lake := _clean_lake(run)).connect() as con:
+    with run.stage("admitting rows"), (lake := _open_lake(run)).connect() as con:
         passed, arrived = _with_status(lake, Status.PASSED), holding.arrivals(lake)
         for delivery in passed:
             admission.admit(con, lake, delivery)
@@ -94,7 +95,8 @@ def admit(run: Run) -> list[Delivery]:
             log.info("%s: admitted %s", why, count(new_rows, "new or changed row"))
             messages.log_outdated(sources)
         elif run.request.paths or not replaced:
-            # A refusal that merely comes again must not stop idle sessions from ending.
+            # With nothing admitted, a refusal ends the run here. One from the inbox or the org that
+            # only replaces an earlier refusal goes on to the build, so that idle sessions end.
             messages.raise_if_refused(run.home, refused)
         return passed
 
@@ -102,7 +104,7 @@ def admit(run: Run) -> list[Delivery]:
 def build(run: Run) -> warehouse.Draft:
     """Build and test a draft, look for incidents in it, and publish it."""
     with run.stage("building the warehouse"):
-        lake = _clean_lake(run)
+        lake = _open_lake(run)
         damage.require_whole(lake)
         engine = engine_of(run.project, lake, takes_over=run.request.takes_over)
         draft = warehouse.build(engine, run.now, from_nothing=run.request.rebuilds)
@@ -121,7 +123,7 @@ def build(run: Run) -> warehouse.Draft:
 
 
 def tidy(run: Run) -> None:
-    with run.stage("tidying the lake"), (lake := _clean_lake(run)).connect() as con:
+    with run.stage("tidying the lake"), (lake := _open_lake(run)).connect() as con:
         if (keep_days := run.home.settings.keep_text_days) is not None:
             # Dropped text is gone for good, so a mistyped --as-of must not age it.
             today = min(run.now, run.started_at).date()
@@ -161,10 +163,15 @@ def finish(run: Run) -> int:
             return delivered
         pull_state.close_backfill(run.home)
         messages.raise_if_refused(run.home, run.refused(), has_published=True)
-        watch.note(Trouble.FAILED_RUN, None)
+        if run.still_failing:
+            log.warning(
+                "Warning: a run failed while %s, which this one left out.", run.still_failing
+            )
+        else:
+            watch.note(Trouble.FAILED_RUN, None)
         delivered = watch.notify()
         run.record("published", revision=lake.manifest.forgotten_revision)
-        if not receivers.is_demo(run.home):
+        if not (run.still_failing or receivers.is_demo(run.home)):
             heartbeat.ping()
         return delivered
 
@@ -182,8 +189,8 @@ def _clean(run: Run, lake: Lake) -> None:
     lake.commit()
 
 
-def _clean_lake(run: Run) -> Lake:
-    """Landing cleans the lake, but a partial run may have left that stage out."""
+def _open_lake(run: Run) -> Lake:
+    """Landing cleans the lake. A partial run may have left that stage out, so it cleans here."""
     lake = Lake.open(run.home)
     if not run.is_whole:
         _clean(run, lake)
@@ -200,9 +207,11 @@ def _write_state(run: Run, lake: Lake) -> Watch:
         # Old days are what a backfill asks for.
         if not (stale and is_backfill):
             watch.note(Trouble.STALE_DATA, stale and f"There are {stale}")
-        will_end = run.is_whole and not run.refused()
+        is_good = run.is_whole and not run.refused()
+        will_end = is_good and not run.still_failing
         watch.write_mart(con, ending=Trouble.FAILED_RUN if will_end else None)
-        this = logs.RunStatus(run.started_at, "published" if will_end else "refused")
+        outcome = "published" if will_end else "failed" if is_good else "refused"
+        this = logs.RunStatus(run.started_at, outcome)
         last = this if run.is_whole else status.of_last_run(run.home)
         logs.record_status(con, lake, run.now, last, has_new_marts=True)
         con.execute("checkpoint")

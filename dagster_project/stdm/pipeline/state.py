@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cache
 from pathlib import Path
@@ -24,6 +24,8 @@ from stdm.warehouse.project import Project
 if TYPE_CHECKING:
     from stdm.ingest.pull import Pull
 
+PULLING = "pulling from the org"
+LANDING = "landing rows"
 FINISHING = "finishing"
 
 
@@ -43,6 +45,12 @@ class Request:
     takes_over: bool = False
     """Replace what is published in PostgreSQL or Iceberg, even if this home is behind it."""
 
+    def leaves_out(self, stage: str, home: Home) -> bool:
+        """Whether it gives a stage that the home uses nothing to do."""
+        is_pulling = self.days or (self.lands and self.pulls and not self.paths)
+        has_org = home.settings.org.is_set_up
+        return {PULLING: has_org and not is_pulling, LANDING: not self.lands}.get(stage, False)
+
 
 @dataclass(frozen=True)
 class Run:
@@ -55,6 +63,8 @@ class Run:
     """Whether it has every stage. Only then is its outcome recorded and announced."""
     org: Callable[[], "Pull"]
     """The connection to the org. It signs in when first called."""
+    still_failing: str = ""
+    """The stage that failed last, if this run leaves it out and so cannot show that it works."""
 
     @property
     def home(self) -> Home:
@@ -69,9 +79,18 @@ class Run:
         numbers = last_run.load_held(self.home)
         return [each for each in Lake.open(self.home).manifest.held if each.number in numbers]
 
-    def record(self, outcome: last_run.Outcome, message: str = "", revision: int = 0) -> None:
+    def record(
+        self, outcome: last_run.Outcome, message: str = "", revision: int = 0, stage: str = ""
+    ) -> None:
         if self.is_whole:
-            last_run.save(self.home, self.started_at, outcome, message, revision)
+            record = last_run.LastRun(
+                started_at=self.started_at,
+                outcome=outcome,
+                message=message,
+                forgotten_revision=revision,
+                failing_stage=self.still_failing or stage,
+            )
+            last_run.save(self.home, record)
 
     @contextmanager
     def stage(self, doing: str) -> Iterator[None]:
@@ -102,7 +121,7 @@ class Run:
         outcome: last_run.Outcome = "refused" if is_refused else "failed"
         # On a full disk the record stays "unfinished", which is also true.
         with suppress(OSError):
-            self.record(outcome, cause)
+            self.record(outcome, cause, stage="" if is_refused else doing)
         trouble, detail = Trouble.FAILED_RUN, f"A run failed while {doing}."
         if is_refused:
             trouble = Trouble.BLOCKED_RUN
@@ -133,6 +152,9 @@ def begin(project: Project, request: Request, *, is_whole: bool = True) -> Itera
             lake = Lake.open(home)
             # This also refuses a newer release's state, before it is overwritten.
             before = status.of_last_run(home)
+            last = last_run.load(home)
+            if last and request.leaves_out(last.failing_stage, home):
+                run = replace(run, still_failing=last.failing_stage)
             damage.check(lake)
             lake.commit()
             run.record("unfinished")
