@@ -18,7 +18,8 @@ INTRODUCTION = """\
 
 Every table is in the default schema: `stdm sql "select * from fct_turns"`. Times are UTC, dates
 are in the home's reporting time zone, and durations are whole milliseconds.
-[Metrics](metrics.md) gives the formulas. [`fct_incidents`](alerts.md#fct_incidents) and
+[Metrics](metrics.md) gives the formulas. [`fct_incidents`](alerts.md#fct_incidents),
+[`log_status`](report.md#is-all-well-now) and
 [`log_deliveries` and `log_checks`](checks.md#in-the-warehouse) are described with their subjects.
 """
 

@@ -72,6 +72,11 @@ def test_each_measure_of_each_chart_leads_to_some_sessions(client, path):
     assert [address for address in last.values() if not total(client.get(address))] == []
 
 
+@pytest.mark.parametrize("board", BOARDS, ids=lambda board: board.slug)
+def test_each_board_says_that_old_data_is_stale(client, board):
+    assert "Needs attention. The data is stale" in words(client.get(f"/{board.slug}"))
+
+
 def test_a_rate_on_one_day_leads_to_the_sessions_that_it_counts(client, sample_home):
     [(address, _), *_] = links(client.get("/errors"), "chart=Turns+with+a+failed+step")
     day = parameters(address)["period"]

@@ -13,6 +13,8 @@ A4_CM = {"width": 21.0, "height": 29.7}
 def printed(address, folder):
     """The page as a PDF."""
     (profile := folder / "firefox").mkdir()
+    # So that Firefox can reach none of its own services.
+    (profile / "user.js").write_text('user_pref("network.dns.disabled", true);')
     command = [
         "firefox-esr",
         "--headless",

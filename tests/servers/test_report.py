@@ -114,7 +114,7 @@ def assert_well_printed(pdf):
         lowest = max(map(float, re.findall(r'yMax="([\d.]+)"', each)))
         assert lowest > 0.7 * float(re.search(r'height="([\d.]+)"', each)[1])
     assert f">{NAME}<" in text
-    assert ">filling<" in text, "The charts are drawn."
+    assert ">1,2,3,4,5,6<" in text, "The charts are drawn, with their incidents' numbers."
 
 
 def test_line_turns_red_when_the_file_is_read_after_its_data_went_stale(

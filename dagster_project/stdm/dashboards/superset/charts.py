@@ -117,6 +117,8 @@ def _trend(chart: Chart) -> Params:
         "viz_type": "echarts_timeseries_bar" if is_stacked else "echarts_timeseries_line",
         "stack": "Stack" if is_stacked else None,
         "time_grain_sqla": "P1D",
+        # A day without rows becomes a gap, where a line would be drawn across it.
+        **({} if is_stacked else {"resample_rule": "1D", "resample_method": "asfreq"}),
         "x_axis_time_format": "%d %b",
         "tooltipTimeFormat": "%a %d %b %Y",
         "showTooltipTotal": is_stacked,
