@@ -150,7 +150,7 @@ class Chart:
     def scope(self) -> str:
         """Its period and the filters that it ignores, for a BI tool to show on its face."""
         ignored = ", ".join(each for each in Filter if each not in self.dataset.filters)
-        if self.dataset.compares:
+        if self.dataset.compares and "7 days" not in self.title:
             return f"latest 7 days and the 7 before; ignores {ignored}"
         if not self.dataset.filters:
             return "now; ignores filters"
