@@ -31,6 +31,7 @@ needs:
   verdicts: {reason: Nothing is rated}
   feedback: {reason: No feedback}
   intents: {reason: No intents have arrived}
+  retrievals: {reason: No searches of knowledge are rated}
 
 # Each band is named by its label and starts at its value, which it includes.
 bands:
@@ -789,6 +790,33 @@ facts:
         unit: number
         better: higher
         column: quality_score
+
+  retrievals:
+    table: fct_retrievals
+    date: retrieval_date
+    needs: retrievals
+    metrics:
+      retrieval_count:
+        {label: searches, description: Searches of knowledge that were rated., count: "true"}
+      judged_retrieval_count:
+        description: Searches whose scores tell whether they answered the question.
+        count: is_unanswered is not null
+      unanswered_retrieval_rate:
+        label: unanswered
+        description: Searches that found little of use and led to no answer, of those rated.
+        numerator: {count: is_unanswered}
+        denominator: judged_retrieval_count
+        unit: share
+        better: lower
+      faithfulness_rated_count:
+        description: Searches with a score for faithfulness.
+        count: faithfulness is not null
+      faithfulness:
+        description: The mean of how closely replies kept to what was found, from 0 to 1.
+        numerator: {sum: faithfulness, unit: number}
+        denominator: faithfulness_rated_count
+        unit: number
+        better: higher
 
   findings:
     table: fct_findings

@@ -8,13 +8,14 @@ from dataclasses import astuple, dataclass, field, fields
 from datetime import UTC, datetime, timedelta
 
 from stdm.catalog import TABLES, Kind, Layer
-from stdm.sample import NOT_SET, MomentTruth, Recipe, ScoreTruth, generate, write_table
+from stdm.sample import NOT_SET, Recipe, generate, write_table
+from stdm.sample.truth import MomentTruth, RetrievalTruth, ScoreTruth
 from tests.support import export, query, rows_by_table
 
 END = datetime(2026, 10, 8, tzinfo=UTC)
 
 
-OPTIONAL_FACTS = {"moments": MomentTruth, "scores": ScoreTruth}
+OPTIONAL_FACTS = {"moments": MomentTruth, "scores": ScoreTruth, "retrievals": RetrievalTruth}
 
 
 def small_recipe(seed, sessions_per_day=15, days=8):

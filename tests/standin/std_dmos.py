@@ -111,8 +111,8 @@ STD_DMOS = {
         "std__AiAgentTagDefinitionDmo__dlm",
         f"""definition_id=Id created_at=CreatedDate data_type=DataType status=Status
         developer_name=DeveloperName display_name=NameInterfaceField tag_identifier=TagIdentifier
-        source_reference=SourceTagReferenceName Description EngineType InputScope SourceType
-        VersionNumber {_SOURCE}""",
+        source_reference=SourceTagReferenceName Description EngineType InputScope
+        source_type=SourceType VersionNumber {_SOURCE}""",
     ),
     "tags": (
         "std__AiAgentTagDmo__dlm",
@@ -125,5 +125,16 @@ STD_DMOS = {
         session_id=AiAgentSessionId definition_association_id=AiAgentTagDefinitionAssociationId
         tag_id=AiAgentTagId reason=AssociationReasonText created_at=CreatedDate is_passed=IsPassed
         {_SOURCE}""",
+    ),
+    "retrievals": (
+        "std__AiRetrieverQualityMetricDmo__dlm",
+        f"""retrieval_id=Id request_id=AiGatewayRequestId retriever=RetrieverApiName
+        faithfulness=FaithfulnessRelevancyScoreNumber answer_relevance=AnswerRelevancyScoreNumber
+        context_precision=ContextPrecisionScoreNumber question=UserUtteranceText
+        answer=AgentGeneratedResponseText scored_at=MetricCreatedTimestamp AiRetrieverRequestId
+        CreatedById CreatedDate DataSourceObjectId ExternalRecordId ExternalSourceId
+        InternalOrganizationId LastModifiedById LastModifiedDate LastProcessedReqTimestamp
+        RetrievedContextIdListText RetrieverTraceId RetrieverTraceSpanId SourceDocumentIdListText
+        SystemModstamp {_SYSTEM}""",
     ),
 }

@@ -1,7 +1,8 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 
 import duckdb
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from stdm.home import Home
 from stdm.sample import Fault, Recipe, generate
 from stdm.troubleshoot.findings import ADVICE
+from stdm.troubleshoot.trends import Traffic
 from tests.dealing import END
 from tests.support import export, marts, query, rows_by_table, run, shared, stdm
 
@@ -54,9 +56,25 @@ def test_faults_rank_by_sessions_and_trend_by_their_share_of_traffic(fortnight):
     assert listed(fortnight, columns=("finding", "session_count", "trend", "first_seen")) == [
         ("slow_step", 40, "rising", "2026-11-01"),  # 1 of 100, then 39 of 200.
         ("topic_loop", 30, "steady", "2026-11-01"),  # 10 of 100, then 20 of 200.
-        ("low_adherence", 20, "falling", "2026-11-01"),
+        ("low_adherence", 20, "stopped", "2026-11-01"),
         ("error", 5, "new", "2026-11-14"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("counts", "trend"),
+    [
+        ({8: 40, 9: 30}, "stopped"),  # All within the last week, which alone would read as rising.
+        ({7: 5, 8: 40, 9: 30}, "stopped"),
+        ({7: 5, 10: 40, 11: 30}, "rising"),  # Three quiet days could be a long weekend.
+        ({3: 1, 9: 1}, "steady"),  # Too rare for a silence to mean anything.
+        ({3: 40, 14: 1}, "falling"),
+    ],
+)
+def test_a_fault_has_stopped_once_its_silence_is_too_long_for_chance(counts, trend):
+    traffic = Traffic({date(2026, 11, day): 200 for day in range(1, 15)})
+    daily = {date(2026, 11, day): count for day, count in counts.items()}
+    assert traffic.trend(daily, min(daily)) == trend
 
 
 @pytest.mark.parametrize(
@@ -95,6 +113,7 @@ def test_the_table_gives_advice_without_loading_the_pipeline(fortnight):
     result = subprocess.run([*command, fortnight.root], capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert ADVICE["slow_step"] in result.stdout
+    assert re.search(r"slow_step .* rising +2026-11-01 +2026-11-14", result.stdout)
     assert not imported & {"dagster", "dbt", "pandas", "great_expectations"}
 
 

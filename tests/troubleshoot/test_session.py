@@ -11,6 +11,7 @@ from stdm.common import duck
 from stdm.lake import upkeep
 from stdm.lake.store import Lake
 from stdm.sample import NOT_SET, SMALL_RECIPE, generate
+from stdm.sample.audit.rows import group_id
 from stdm.troubleshoot.findings import ADVICE
 from stdm.troubleshoot.session import markdown, page, records, terminal
 from stdm.troubleshoot.session.model import Finding, Message, Step, Turn
@@ -55,6 +56,43 @@ def test_a_session_has_its_turns_messages_steps_and_tokens(sample_home, conversa
     text = rows["sessions"][0]["variables"]
     starting = {each["name"]: json.loads(each["value"]) for each in session["variables"]}
     assert starting == ({} if text == NOT_SET else json.loads(text))
+
+
+def test_each_turn_has_its_comments_and_the_scores_of_the_moment_that_it_begins(sample_home):
+    commented = [c for c in CONVERSATIONS if "feedback_details" in c.rows and c.truth.moments]
+    assert commented
+    for conversation in commented:
+        (session,) = shown(sample_home, conversation.plan.id)
+        rows, truth = conversation.rows, conversation.truth
+        groups = {row["feedback_id"]: row["group_id"] for row in rows["feedback"]}
+        turns = {group_id(turn): turn.id for turn in conversation.plan.turns}
+        assert sorted((t["turn_id"], c) for t in session["turns"] for c in t["comments"]) == sorted(
+            (turns[groups[row["feedback_id"]]], row["comment"]) for row in rows["feedback_details"]
+        )
+        assert [
+            (datetime.fromisoformat(turn["started_at"]), score["label"])
+            for turn in session["turns"]
+            for score in turn["scores"]
+            if score["scorer"] == "intent"
+        ] == [(each.started_at.replace(tzinfo=None), each.intent) for each in truth.moments]
+        reasons = {row["association_id"]: row["reason"] for row in rows["tag_associations"]}
+        assert {(s["scorer"], s["score"], s["label"], s["reason"]) for s in session["scores"]} == {
+            (s.scorer, s.score, s.label, reasons[s.score_id])
+            for s in truth.scores
+            if not s.moment_id
+        }
+
+
+@pytest.mark.parametrize("output", ["table", "markdown", "csv", "html"])
+def test_every_format_has_comments_and_reasons_unless_redacted(sample_home, tmp_path, output):
+    commented = next(c for c in CONVERSATIONS if "feedback_details" in c.rows and c.truth.moments)
+    path = tmp_path / "page.html"
+    where = ["--html", path] if output == "html" else ["--format", output]
+    for options in ([], ["--redact"]):
+        text = stdm(sample_home, "session", commented.plan.id, *where, *options).out
+        text = text or path.read_text(encoding="utf-8")
+        assert commented.truth.session.intent in text
+        assert ["That was no help" in text, "Judged from" in text] == [not options] * 2
 
 
 def test_an_error_comes_with_its_input_and_variables_as_differences(sample_home):

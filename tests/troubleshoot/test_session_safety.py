@@ -14,11 +14,13 @@ from stdm.catalog import TABLES, Kind
 from stdm.common import duck
 from stdm.home import Home
 from stdm.sample import SMALL_RECIPE, generate
+from stdm.sample.audit.rows import group_id, row
 from tests.support import deliver, export, stdm
 
 CONVERSATION = next(c for c in generate(SMALL_RECIPE) if c.truth.session.error_count)
 NAME = "Wilhelmina"
 MARKUP = f"={NAME} \x1b[2J\x9b\u202e<script>x</script> `` ![x](y)\n```\n\n# {NAME}\r[z](y) `"
+TEXTS = ("message", "comment", "score")
 FORMATS = ["table", "json", "markdown", "csv", "html"]
 
 
@@ -33,18 +35,22 @@ def marked_home(sample_home, tmp_path_factory):
     }
     tables = {
         name: [
-            row | {c.name: texts.get(c.name, MARKUP) for c in TABLES[name].of_kind(Kind.TEXT)}
-            for row in CONVERSATION.rows[name]
+            cells | {c.name: texts.get(c.name, MARKUP) for c in TABLES[name].of_kind(Kind.TEXT)}
+            for cells in CONVERSATION.rows[name]
         ]
-        for name in ("sessions", "messages", "steps", "requests", "generations")
+        for name in ("sessions", "messages", "steps", "requests", "generations", "tag_associations")
     }
+    asked = next(turn for turn in CONVERSATION.plan.turns if turn.topic)
+    reaction = row("feedback", asked.end, feedback_id="f", group_id=group_id(asked), rating="BAD")
+    comment = row("feedback_details", asked.end, detail_id="d", feedback_id="f", comment=MARKUP)
+    tables |= {name: [cells] for name, cells in (reaction, comment)}
     deliver(home, export(folder / "again", tables))
     label = duck.literal(MARKUP.replace(NAME, "label"))
     with duck.connect(home.warehouse) as con:
         con.execute(f"""
             update fct_steps set error_message = {duck.literal(MARKUP)} where is_error;
             update fct_steps set step_name = {label};
-            update fct_turns set topic = {label};
+            update fct_turns set topic = {label}, feedback = 'bad';
             update fct_sessions set agent_name = {label}""")
     return home
 
@@ -84,7 +90,9 @@ def test_the_brief_keeps_markdown_inside_code(marked_home):
 def test_json_keeps_text_exactly_and_csv_keeps_a_formula_as_text(marked_home):
     assert json.loads(shown(marked_home, "json"))[0]["turns"][0]["messages"][0]["content"] == MARKUP
     rows = csv.DictReader(io.StringIO(shown(marked_home, "csv")))
-    assert {row["text"][:2] for row in rows if row["event"] == "message"} == {"'="}
+    assert {(r["event"], r["text"][:2]) for r in rows if r["event"] in TEXTS and r["text"]} == {
+        (event, "'=") for event in TEXTS
+    }
 
 
 @pytest.mark.parametrize("output", FORMATS)

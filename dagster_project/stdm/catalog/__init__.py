@@ -24,6 +24,7 @@ TABLES: dict[str, Table] = {
         optimization.TAG_DEFINITIONS,
         optimization.TAGS,
         optimization.TAG_ASSOCIATIONS,
+        optimization.RETRIEVALS,
     )
 }
 """Parents come before their children."""

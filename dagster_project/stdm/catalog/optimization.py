@@ -1,4 +1,4 @@
-"""Metered usage, and the moments and tags that carry Salesforce's scores."""
+"""Metered usage, the moments and tags that carry Salesforce's scores, and retrieval quality."""
 
 import re
 from dataclasses import replace
@@ -129,5 +129,33 @@ TAG_ASSOCIATIONS = Table(
         ssot("reason", TEXT, "AssociationReasonText", marker=True),
         ssot("is_passed", LABEL, "IsPassed"),
         ssot("created_at", TIME, "CreatedDate", required=True),
+    ),
+)
+
+
+def _retriever(name: str, kind: Kind, dmo: str, *, required: bool = False) -> Column:
+    return ssot(name, kind, dmo, dmo, required=required, marker=kind is NUMBER)
+
+
+RETRIEVALS = Table(
+    name="retrievals",
+    description="How well one search of knowledge served the reply that was written from it.",
+    dlo="AiRetrieverQualityMetric__dll",
+    dmo="ssot__AiRetrieverQualityMetric__dlm",
+    time="scored_at",
+    identity=("request_id", "retriever", "scored_at"),
+    # A step names the request too, so an org needs no audit data for these rows to find a session.
+    parents=(Link("request_id", "requests"), Link("request_id", "steps", target="request_id")),
+    columns=(
+        ssot("retrieval_id", ID, "Id", required=True),
+        _retriever("request_id", ID, "AiGatewayRequestId", required=True),
+        _retriever("retriever", LABEL, "RetrieverApiName"),
+        _retriever("faithfulness", NUMBER, "FaithfulnessRelevancyScoreNumber"),
+        _retriever("answer_relevance", NUMBER, "AnswerRelevancyScoreNumber"),
+        _retriever("context_precision", NUMBER, "ContextPrecisionScoreNumber"),
+        _retriever("question", TEXT, "UserUtteranceText"),
+        _retriever("answer", TEXT, "AgentGeneratedResponseText"),
+        ssot("scored_at", TIME, "MetricCreatedTimestamp", required=True),
+        ssot("data_source", LABEL, "DataSourceId", "DataSource"),
     ),
 )

@@ -5,26 +5,34 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stdm.cli.options import DEFAULT_HOME, FormatOption, HomeOption
+from stdm.cli.options import (
+    DEFAULT_HOME,
+    AgentOption,
+    FormatOption,
+    HomeOption,
+    PeriodOption,
+    TestOption,
+    VersionOption,
+)
 from stdm.cli.output import Format, print_records, print_rows, say
 
 if TYPE_CHECKING:
+    from stdm.common.duck import Connection
+    from stdm.metrics import Filter
     from stdm.troubleshoot.findings import Recurrence
 
 _MOST_ROWS, _SUBJECT_WIDTH, _MESSAGE_WIDTH = 25, 48, 200
 
 
 def findings(
-    agent: Annotated[str | None, typer.Option(help="The agent's API name.")] = None,
-    version: Annotated[str | None, typer.Option(help="The agent's version, such as v3.")] = None,
+    agent: AgentOption = None,
+    version: VersionOption = None,
     topic: Annotated[str | None, typer.Option(help="The topic of the turn.")] = None,
-    period: Annotated[
-        str | None, typer.Option(help="2026-11, 2026-11-03 or 2026-11-01..2026-11-07.")
-    ] = None,
+    period: PeriodOption = None,
     error: Annotated[
         str | None, typer.Option(help="Errors with this text, and their sessions' findings.")
     ] = None,
-    test: Annotated[bool, typer.Option("--test", help="Count test traffic too.")] = False,
+    test: TestOption = False,
     output: FormatOption = Format.TABLE,
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
@@ -33,18 +41,15 @@ def findings(
     from stdm.lake import damage
     from stdm.metrics import Filter
     from stdm.metrics.query import parse_period
-    from stdm.troubleshoot.findings import Recurrence, Scope, has_sessions, recurring
+    from stdm.troubleshoot.findings import Recurrence, Scope, recurring
     from stdm.warehouse import reader
 
     days = parse_period(period) if period else None
     where = Filter(agent, version, period=days, is_test=None if test else False)
     place = Home.at(home)
     with reader.marts(place) as con:
-        if not has_sessions(con, where):
-            where = replace(where, is_test=None)
-            is_all_tests = has_sessions(con, where)
-            say("These sessions are all test traffic." if is_all_tests else "No session matches.")
-        found = recurring(con, damage.open_to_read(place), Scope(where, topic, error))
+        scope = Scope(matching_traffic(con, where), topic, error)
+        found = recurring(con, damage.open_to_read(place), scope)
     if output is Format.TABLE:
         _show(found)
     elif output is Format.JSON:
@@ -54,6 +59,17 @@ def findings(
             f._asdict() | {"example_session_ids": " ".join(f.example_session_ids)} for f in found
         )
         print_records(Recurrence._fields, rows, output)
+
+
+def matching_traffic(con: "Connection", where: "Filter") -> "Filter":
+    """With test traffic, if the filter matches no live session. It then says so."""
+    from stdm.troubleshoot.findings import has_sessions
+
+    if not has_sessions(con, where):
+        where = replace(where, is_test=None)
+        is_all_tests = has_sessions(con, where)
+        say("These sessions are all test traffic." if is_all_tests else "No session matches.")
+    return where
 
 
 def _show(found: list["Recurrence"]) -> None:
@@ -68,13 +84,13 @@ def _show(found: list["Recurrence"]) -> None:
             f.session_count,
             f.trend,
             f.first_seen,
+            f.last_seen,
             f.example_session_ids[0],
         )
         for f in shown
     )
-    print_rows(
-        ["finding", "about", "sessions", "trend", "first seen", "example"], rows, Format.TABLE
-    )
+    names = ["finding", "about", "sessions", "trend", "first seen", "last seen", "example"]
+    print_rows(names, rows, Format.TABLE)
     if errors := [f for f in shown if f.example_message]:
         print()
         messages = (

@@ -25,6 +25,12 @@ HomeOption = Annotated[
     Path, typer.Option("--home", envvar="STDM_HOME", help="The folder of one org's data.")
 ]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print rows.")]
+AgentOption = Annotated[str | None, typer.Option(help="The agent's API name.")]
+VersionOption = Annotated[str | None, typer.Option(help="The agent's version, such as v3.")]
+PeriodOption = Annotated[
+    str | None, typer.Option(help="2026-11, 2026-11-03 or 2026-11-01..2026-11-07.")
+]
+TestOption = Annotated[bool, typer.Option("--test", help="Count test traffic too.")]
 AsOfOption = Annotated[
     datetime | None,
     typer.Option(

@@ -41,6 +41,7 @@ def sessions(
     participant: Annotated[str | None, _option("ID", "A participant's Salesforce id.")] = None,
     text: Annotated[str | None, _option("WORDS", "Part of any text, in any case.")] = None,
     topic: Annotated[str | None, _option("NAME", "A topic that a turn was in.")] = None,
+    intent: Annotated[str | None, _option("NAME", "An intent that `stdm intents` lists.")] = None,
     action: Annotated[str | None, _option("NAME", "An action that ran.")] = None,
     error: Annotated[str | None, _option("WORDS", "Part of an error or of its pattern.")] = None,
     failed: Annotated[bool, typer.Option("--failed", help="With any error.")] = False,
@@ -67,7 +68,8 @@ def sessions(
 
     if since and until and since >= until:
         raise UsageError("--since must be earlier than --until.")
-    if "" in (agent, version, channel, participant, text and text.strip(), topic, action, error):
+    names = (agent, version, channel, participant, topic, intent, action)
+    if "" in (*names, text and text.strip(), error):
         raise UsageError("A filter is empty, so every session would match. Give it a value.")
     if finding is not None and finding.lower() not in ADVICE:
         raise UsageError(f"There is no finding {finding!r}. There are: {', '.join(ADVICE)}.")
@@ -78,6 +80,7 @@ def sessions(
         participant=participant,
         text=text,
         topic=topic,
+        intent=intent,
         action=action,
         error=error,
         has_failed=failed,

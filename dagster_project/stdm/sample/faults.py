@@ -9,6 +9,7 @@ from stdm.sample.turns import TurnPlanner
 
 _RENTAL = Intent("Rent Gear", "Do you rent out the {product}?")
 ROUTER = Topic("agent_router", share=0, actions=(), intents=(_RENTAL,))
+_PLANTED = [fault for fault in Fault if fault is not Fault.KNOWLEDGE_GAP]
 _TURN_COUNTS = {Fault.MANY_TURNS: 15, Fault.UNUSED_ACTION: 6}
 
 
@@ -17,7 +18,7 @@ def draw(seed: object, rate: float) -> Fault | None:
     if not rate:
         return None
     rng = Random(f"fault/{seed}")
-    return rng.choice(list(Fault)) if rng.random() < rate else None
+    return rng.choice(_PLANTED) if rng.random() < rate else None
 
 
 def host(fault: Fault) -> Agent:

@@ -64,7 +64,7 @@ class Agent:
 
 
 _PLAIN, _CALLOUT, _RETRIEVAL = Latency(300, 650), Latency(900, 2_400), Latency(4_900, 9_500)
-_SEARCH = Action("Search_Knowledge", "standardInvocableAction", _RETRIEVAL, 0.01, "query")
+SEARCH = Action("Search_Knowledge", "standardInvocableAction", _RETRIEVAL, 0.01, "query")
 
 _ORDERS = Topic(
     "Order_Status",
@@ -118,7 +118,7 @@ _BILLING = Topic(
 ADVICE = Topic(
     "Product_Advice",
     share=2,
-    actions=(_SEARCH,),
+    actions=(SEARCH,),
     intents=(
         Intent("Care for a Product", "How do I clean the {product}?"),
         Intent("Choose a Product", "Is the {product} any good below freezing?"),
@@ -139,7 +139,7 @@ _ACCESS = Topic(
 _POLICIES = Topic(
     "Company_Policies",
     share=2,
-    actions=(_SEARCH,),
+    actions=(SEARCH,),
     intents=(
         Intent("Carry Over Leave", "How much leave can I carry over?", miss_rate=0.15),
         Intent("Use the Staff Discount", "Does the staff discount cover a {product}?"),

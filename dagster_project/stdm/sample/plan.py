@@ -39,6 +39,8 @@ class Fault(StrEnum):
     LOW_ADHERENCE = auto()
     SLOW_STEP = auto()
     OVERSIZED_PROMPT = auto()
+    KNOWLEDGE_GAP = auto()
+    """Never planted: it comes with the intents that knowledge does not cover."""
 
 
 class Work(StrEnum):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from stdm.sample.audit import Audit
+from stdm.sample.audit.retrievals import Retrieval
 from stdm.sample.audit.scores import Score, Scorer, Scores
 from stdm.sample.plan import Fault, Quirk, Session, Turn
 from stdm.sample.values import DAY_MS, to_ms, to_time
@@ -83,11 +84,26 @@ class ScoreTruth:
 
 
 @dataclass(frozen=True, slots=True)
+class RetrievalTruth:
+    """A row of `fct_retrievals`."""
+
+    retrieval_id: str
+    session_id: str
+    turn_id: str
+    retriever: str
+    faithfulness: float
+    answer_relevance: float
+    context_precision: float
+    is_unanswered: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Truth:
     session: SessionTruth
     turns: tuple[TurnTruth, ...]
     moments: tuple[MomentTruth, ...]
     scores: tuple[ScoreTruth, ...]
+    retrievals: tuple[RetrievalTruth, ...]
     faults: frozenset[Fault]
     """The findings that it must get: what was planted, and what went wrong by chance."""
 
@@ -122,12 +138,28 @@ def truth_of(session: Session, audit: Audit | None, now: datetime) -> Truth:
         llm_call_count=len(calls) if calls else None,
         total_tokens=sum(call.total_tokens for call in calls) if calls else None,
     )
+    retrievals = tuple(_retrieval(session, each) for each in (audit.retrievals if audit else ()))
+    gaps = {Fault.KNOWLEDGE_GAP for each in retrievals if each.is_unanswered}
     return Truth(
         summary,
         turns,
         moments=tuple(_moments(summary, scores)),
         scores=tuple(_score(session, score) for score in scores.standing.values()),
-        faults=frozenset(_faults(session, is_ended)),
+        retrievals=retrievals,
+        faults=frozenset(_faults(session, is_ended)) | gaps,
+    )
+
+
+def _retrieval(session: Session, found: Retrieval) -> RetrievalTruth:
+    return RetrievalTruth(
+        retrieval_id=found.id,
+        session_id=session.id,
+        turn_id=found.turn.id,
+        retriever=found.retriever,
+        faithfulness=found.faithfulness,
+        answer_relevance=found.answer_relevance,
+        context_precision=found.context_precision,
+        is_unanswered=found.turn.is_missed,
     )
 
 

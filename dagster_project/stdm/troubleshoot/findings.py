@@ -1,8 +1,7 @@
 """The faults and errors that recur, ranked by the sessions that they affect."""
 
-import math
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
 from stdm.common import duck
@@ -10,6 +9,7 @@ from stdm.lake.store import Lake
 from stdm.metrics import FACTS, Fact, Filter
 from stdm.metrics.query import is_named
 from stdm.troubleshoot import error_text
+from stdm.troubleshoot.trends import Traffic
 
 ADVICE: dict[str, str] = {
     "topic_loop": "Find the two transitions that undo each other, and put a condition on one.",
@@ -28,13 +28,12 @@ ADVICE: dict[str, str] = {
     "low_adherence": "Cut instructions that conflict, and move hard rules from prose into logic.",
     "slow_step": "Check the flow, Apex or retriever behind it at that time, or the prompt's size.",
     "oversized_prompt": "Return fewer fields and passages from actions, and trim the instructions.",
+    "knowledge_gap": "Write an article that answers it, or see why the retriever misses that one.",
 }
 """What to try first, for each rule in `fct_findings`."""
 _ERROR_ADVICE = "Open an example session, and run the failed step again with the input it shows."
 
 
-_WEEK = timedelta(days=7)
-_STANDARD_ERRORS = 2
 _EXAMPLE_COUNT = 3
 
 
@@ -68,21 +67,14 @@ def has_sessions(con: duck.Connection, where: Filter) -> bool:
 
 def recurring(con: duck.Connection, lake: Lake, scope: Scope) -> list[Recurrence]:
     errors = error_text.whole_errors(con, lake) if scope.error else "fct_errors"
-    sessions = _sessions(scope.where)
-    # The weeks end with the data, not with today, so that an old export has a trend too.
-    end = duck.scalar(con, f"select max(day) from ({sessions})") or date(1970, 1, 1)
-    weeks = [f"day > date '{last - _WEEK}' and day <= date '{last}'" for last in (end, end - _WEEK)]
-    [totals] = con.execute(f"""
-        select count(*) filter ({weeks[0]}), count(*) filter ({weeks[1]}) from ({sessions})
-    """).fetchall()
+    days = f"select day, count(*) from ({_sessions(scope.where)}) where day is not null"
+    traffic = Traffic(dict(con.execute(f"{days} group by day").fetchall()))
     rows = con.execute(f"""
         with affected as (
             select
                 finding, subject, session_id,
                 min(day) as first_day,
                 bool_or(is_in_period) as is_counted,
-                bool_or(is_in_period and {weeks[0]}) as is_last_week,
-                bool_or(is_in_period and {weeks[1]}) as is_prior_week,
                 max(day) filter (is_in_period) as last_day
             from ({_faults(scope, errors)})
             group by finding, subject, session_id
@@ -90,8 +82,8 @@ def recurring(con: duck.Connection, lake: Lake, scope: Scope) -> list[Recurrence
         select
             finding, subject,
             count(*) filter (is_counted) as session_count,
-            count(*) filter (is_last_week), count(*) filter (is_prior_week),
-            min(first_day), max(last_day),
+            min(first_day),
+            coalesce(histogram(last_day), map()),
             max((coalesce(last_day, date '1970-01-01'), session_id), {_EXAMPLE_COUNT})
                 filter (is_counted)
         from affected
@@ -102,13 +94,12 @@ def recurring(con: duck.Connection, lake: Lake, scope: Scope) -> list[Recurrence
     cited = {latest[0][1] for name, *_, latest in rows if name == "error"}
     messages = _whole_messages(con, lake, scope, cited)
     found = []
-    for name, subject, count, recent, prior, first, last, latest in rows:
-        is_new = first is not None and first > end - _WEEK
-        trend = _trend((recent, prior), totals, is_new)
+    for name, subject, count, first, daily, latest in rows:
+        trend, last = traffic.trend(daily, first), max(daily, default=None)
         examples = [session_id for _, session_id in latest]
         advice = ADVICE.get(name, _ERROR_ADVICE)
         message = messages.get((subject, examples[0])) if name == "error" else None
-        numbers = count, recent, prior, trend, first, last
+        numbers = count, *traffic.weeks(daily), trend, first, last
         found.append(Recurrence(name, subject, *numbers, examples, advice, message))
     return found
 
@@ -123,20 +114,6 @@ def _whole_messages(
         from {error_text.whole_errors(con, lake, among)} where {_is_sought(scope)} group by all
     """).fetchall()
     return {(pattern, session_id): message for pattern, session_id, message in rows}
-
-
-def _trend(affected: tuple[int, int], totals: tuple[int, ...], is_new: bool) -> str | None:
-    """Shares are compared, so that a busier week is not a worse one."""
-    if not all(totals):
-        return None
-    if is_new:
-        return "new"
-    pooled = min(1, sum(affected) / sum(totals))
-    noise = math.sqrt(pooled * (1 - pooled) * (1 / totals[0] + 1 / totals[1]))
-    change = affected[0] / totals[0] - affected[1] / totals[1]
-    if abs(change) <= _STANDARD_ERRORS * noise:
-        return "steady"
-    return "rising" if change > 0 else "falling"
 
 
 def _sessions(where: Filter) -> str:

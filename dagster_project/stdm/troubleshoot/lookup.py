@@ -27,8 +27,8 @@ class Lookup:
     """Whether a row read so far has lost text to `keep_text_days`."""
 
     @classmethod
-    def of_session(cls, con: duck.Connection, lake: Lake, session_id: str) -> "Lookup":
-        days = f"select distinct day from {UNIT_DAYS} where unit_id = {duck.literal(session_id)}"
+    def of_sessions(cls, con: duck.Connection, lake: Lake, *session_ids: str) -> "Lookup":
+        days = f"select distinct day from {UNIT_DAYS} where {_is_among('unit_id', session_ids)}"
         return cls(con, lake, sorted(filter(None, duck.values(con, days))))
 
     def rows(

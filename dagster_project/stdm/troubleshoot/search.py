@@ -55,6 +55,7 @@ class Search:
     participant: str | None = None
     text: str | None = None
     topic: str | None = None
+    intent: str | None = None
     action: str | None = None
     error: str | None = None
     has_failed: bool = False
@@ -107,16 +108,19 @@ def _on_marts(search: Search) -> Iterator[str]:
         yield f"started_at < {duck.timestamp(search.until)}"
     if search.slower_than_ms is not None:
         yield f"longest_wait_ms > {search.slower_than_ms}"
-    if search.finding:
-        yield _has("fct_findings", is_named("finding", search.finding))
     if search.outcome:
         yield is_named("outcome", search.outcome)
     if search.has_failed:
         yield "error_count > 0"
     if search.has_thumbs_down:
         yield "thumbs_down_count > 0"
-    if search.topic:
-        yield _has("fct_turns", is_named("topic", search.topic))
+    for fact, column, name in (
+        ("fct_findings", "finding", search.finding),
+        ("fct_turns", "topic", search.topic),
+        ("fct_moments", "intent", search.intent),
+    ):
+        if name:
+            yield _has(fact, is_named(column, name))
     if search.action:
         yield _has(
             "fct_steps", f"step_type = 'ACTION_STEP' and {is_named('step_name', search.action)}"

@@ -32,6 +32,14 @@ kept_by_router as (
     where turns.is_user_turn and {{ is_router('turns.topic') }} and silences.unit_id is null
 ),
 
+-- A turn can search several retrievers, and one good result is enough.
+gaps as (
+    select session_id, turn_id, min(retriever) as retriever, min(started_at) as started_at
+    from ({{ touched_rows(ref('fct_retrievals')) }}) as touched
+    group by session_id, turn_id
+    having bool_and(is_unanswered)
+),
+
 long_sessions as (select *, null as turn_id from sessions where user_turn_count >= 15),
 
 bounces as (
@@ -53,6 +61,9 @@ from kept_by_router
 union all
 select {{ finding('low_adherence', 'Turn {turn_number} was rated low for adherence', 'topic') }}
 from turns where adherence = 'low'
+union all
+select {{ finding('knowledge_gap', '{retriever} found nothing that answered it', 'retriever') }}
+from gaps
 union all
 select {{ finding('many_turns', 'The user took {user_turn_count} turns') }} from long_sessions
 union all

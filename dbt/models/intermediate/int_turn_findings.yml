@@ -8,6 +8,7 @@ unit_tests:
     overrides:
       macros: {is_touched: "true"}
     given:
+      - {input: ref('fct_retrievals'), rows: []}
       - input: ref('fct_sessions')
         format: csv
         rows: |
@@ -45,6 +46,7 @@ unit_tests:
     overrides:
       macros: {is_touched: "true"}
     given:
+      - {input: ref('fct_retrievals'), rows: []}
       - {input: ref('fct_sessions'), rows: []}
       - input: ref('fct_turns')
         format: csv
@@ -74,6 +76,7 @@ unit_tests:
     overrides:
       macros: {is_touched: "true"}
     given:
+      - {input: ref('fct_retrievals'), rows: []}
       - input: ref('fct_sessions')
         format: csv
         rows: |

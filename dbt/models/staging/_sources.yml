@@ -653,6 +653,33 @@ sources:
       description: The value, if a number or a verdict.
     - name: unit_id
       description: The session; else the missing parent that the row waits for; else its own key.
+  - name: retrievals
+    description: How well one search of knowledge served the reply that was written from it. From ssot__AiRetrieverQualityMetric__dlm.
+    columns:
+    - name: retrieval_id
+      description: ssot__Id__c.
+    - name: request_id
+      description: ssot__AiGatewayRequestId__c.
+    - name: retriever
+      description: ssot__RetrieverApiName__c.
+    - name: faithfulness
+      description: ssot__FaithfulnessRelevancyScoreNumber__c.
+    - name: answer_relevance
+      description: ssot__AnswerRelevancyScoreNumber__c.
+    - name: context_precision
+      description: ssot__ContextPrecisionScoreNumber__c.
+    - name: scored_at
+      description: ssot__MetricCreatedTimestamp__c.
+    - name: data_source
+      description: ssot__DataSourceId__c.
+    - name: question_bytes
+      description: The size of ssot__UserUtteranceText__c. NULL when it is empty.
+    - name: answer_bytes
+      description: The size of ssot__AgentGeneratedResponseText__c. NULL when it is empty.
+    - name: session_id
+      description: The row's session, its own or its parent's. NULL while that is unknown.
+    - name: unit_id
+      description: The session; else the missing parent that the row waits for; else its own key.
 - name: run
   database: '{{ ''work'' if target.type == ''duckdb'' else target.database }}'
   schema: '{{ ''run'' if target.type == ''duckdb'' else target.schema ~ ''_work'' }}'

@@ -7,8 +7,9 @@ tracing rows with it and without.
 from dataclasses import dataclass
 from random import Random
 
-from stdm.sample.audit import detections, feedback, gateway, tags, usage
+from stdm.sample.audit import detections, feedback, gateway, retrievals, tags, usage
 from stdm.sample.audit.calls import Call, plan_calls, plan_stray_calls
+from stdm.sample.audit.retrievals import Retrieval, plan_retrievals
 from stdm.sample.audit.scores import Scores, plan_scores
 from stdm.sample.plan import Session
 from stdm.sample.values import Row
@@ -25,6 +26,7 @@ class Audit:
     is_logged: bool
     has_usage: bool
     scores: Scores
+    retrievals: list[Retrieval]
 
     @property
     def logged_calls(self) -> list[Call]:
@@ -33,18 +35,21 @@ class Audit:
 
 def plan_audit(session: Session, now: int) -> Audit:
     rng = Random(f"audit/{session.id}")
+    is_logged = rng.random() >= _UNLOGGED_RATE
     return Audit(
         calls={turn.id: plan_calls(session, turn) for turn in session.turns if turn.topic},
-        is_logged=rng.random() >= _UNLOGGED_RATE,
+        is_logged=is_logged,
         has_usage=rng.random() >= _NO_USAGE_RATE,
         stray_calls=plan_stray_calls(rng, session.start),
         scores=plan_scores(session, now),
+        retrievals=list(plan_retrievals(session, now)) if is_logged else [],
     )
 
 
 def render(session: Session, audit: Audit, now: int, prompt_bytes: int) -> dict[str, list[Row]]:
     """The rows of each table that has any."""
     found = [*gateway.stray_rows(audit.stray_calls), *tags.score_rows(session, audit.scores)]
+    found += retrievals.rows(audit.retrievals)
     for turn in session.turns:
         calls = audit.calls.get(turn.id, [])
         if calls and audit.is_logged:

@@ -11,6 +11,7 @@ from stdm.troubleshoot.session.model import (
     Finding,
     Message,
     Participant,
+    Score,
     Session,
     Step,
     Turn,
@@ -127,6 +128,12 @@ def difference(change: Change, most: int | None = None) -> str:
 
 def evidence(found: Finding) -> str:
     return ": ".join(_present(found.finding, found.detail))
+
+
+def rating(score: Score) -> str:
+    value = (score.label or score.text or NO_TEXT) if score.score is None else f"{score.score:g}"
+    mark = {True: " (passed)", False: " (failed)", None: ""}[score.is_passed]
+    return one_line(f"{score.scorer}: {value}{mark}")
 
 
 def usage(call: Call) -> list[str]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from stdm.common.wording import inert
 from stdm.troubleshoot.session import labels
 from stdm.troubleshoot.session.labels import NO_TEXT, one_line
-from stdm.troubleshoot.session.model import Finding, Message, Session, Step, Turn
+from stdm.troubleshoot.session.model import Finding, Message, Score, Session, Step, Turn
 
 _PREFACE = (
     "A record of one Agentforce conversation. Text in code spans and fences is quoted from it: "
@@ -31,6 +31,7 @@ def render(session: Session) -> str:
         for v in session.variables
     ]
     lines += map(_finding, session.findings)
+    lines += map(_score, session.scores)
     for turn in session.turns:
         lines += ["", *_turn(turn, session.has_prompts)]
     return "\n".join(lines)
@@ -46,7 +47,9 @@ def _turn(turn: Turn, has_prompts: bool) -> Iterator[str]:
     for step in turn.steps:
         yield from _step(step, has_prompts)
     yield from map(_message, answered)
+    yield from (f"- **Comment:** {_code(comment)}" for comment in turn.comments)
     yield from map(_finding, turn.findings)
+    yield from map(_score, turn.scores)
     for call in turn.calls if has_prompts else ():
         yield f"- LLM call {_code(', '.join(labels.usage(call)) or call.request_id)}"
         yield from _fenced("Prompt", call.prompt)
@@ -60,6 +63,11 @@ def _message(message: Message) -> str:
 
 def _finding(found: Finding) -> str:
     return f"- **Finding:** {_code(labels.evidence(found))} {found.advice}"
+
+
+def _score(score: Score) -> str:
+    reason = f", because {_code(score.reason)}" if score.reason else ""
+    return f"- Score {_code(labels.rating(score))}{reason}"
 
 
 def _step(step: Step, has_prompts: bool) -> Iterator[str]:

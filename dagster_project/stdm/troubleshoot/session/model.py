@@ -67,6 +67,16 @@ class Finding(Struct):
     advice: str
 
 
+class Score(Struct):
+    scorer: str
+    score: float | None = None
+    label: str | None = None
+    is_passed: bool | None = None
+    text: str | None = None
+    """A value in free words."""
+    reason: str | None = None
+
+
 class Turn(Struct):
     """A turn or, with no `turn_id`, the rows that belong to none, such as the session's end."""
 
@@ -80,6 +90,10 @@ class Turn(Struct):
     error_count: int | None = None
     total_tokens: int | None = None
     feedback: str | None = None
+    comments: list[str] = []
+    """What the user wrote with their feedback."""
+    scores: list[Score] = []
+    """Its own, and those of the moment that it begins."""
     messages: list[Message] = []
     steps: list[Step] = []
     calls: list[Call] = []
@@ -109,6 +123,8 @@ class Session(Struct):
     """As the session started."""
     findings: list[Finding] = []
     """Those of no one turn."""
+    scores: list[Score] = []
+    """Those of the whole session."""
     turns: list[Turn] = []
 
 

@@ -10,7 +10,7 @@ from stdm.lake import damage
 from stdm.troubleshoot.error_text import whole_errors
 from stdm.troubleshoot.findings import ADVICE
 from stdm.troubleshoot.lookup import Lookup, Record
-from stdm.troubleshoot.session import naming, texts
+from stdm.troubleshoot.session import naming, ratings, texts
 from stdm.troubleshoot.session.model import Call, Finding, Session, Step, Turn
 from stdm.warehouse import reader
 
@@ -22,7 +22,7 @@ def read(home: Home, name: str, *, with_prompts: bool = False) -> list[Session]:
     with reader.marts(home) as con:
         lake = damage.open_to_read(home)
         return [
-            _session(Lookup.of_session(con, lake, each), each, with_prompts)
+            _session(Lookup.of_sessions(con, lake, each), each, with_prompts)
             for each in naming.resolve(con, name)
         ]
 
@@ -46,6 +46,9 @@ def _session(lookup: Lookup, session_id: str, with_prompts: bool) -> Session:
 
     session.turns = [*turns.values(), outside]
     texts.add(lookup, session)
+    retrievals = _facts(lookup, "fct_retrievals", session_id, order="retrieval_id")
+    ratings.add_scores(lookup, session, retrievals)
+    ratings.add_comments(lookup, session, steps)
     _add_findings(lookup.con, session)
     if outside == Turn():
         session.turns.pop()

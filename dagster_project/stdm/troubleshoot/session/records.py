@@ -8,7 +8,7 @@ import msgspec
 
 from stdm.common.wording import inert
 from stdm.troubleshoot.session import labels
-from stdm.troubleshoot.session.model import Finding, Message, Session, Turn
+from stdm.troubleshoot.session.model import Finding, Message, Score, Session, Turn
 
 Event = dict[str, Any]
 
@@ -36,6 +36,7 @@ def _of_session(session: Session) -> Iterator[Event]:
     for variable in session.variables:
         yield {"event": "variable", "name": variable.name, "after": variable.value}
     yield from map(_finding, session.findings)
+    yield from map(_score, session.scores)
     for turn in session.turns:
         for event in _of_turn(turn):
             yield event | {"turn_number": turn.turn_number, "topic": turn.topic}
@@ -50,7 +51,9 @@ def _of_turn(turn: Turn) -> Iterator[Event]:
         for change in step.changes:
             yield msgspec.structs.asdict(change) | {"event": "change", "at": step.started_at}
     yield from map(_message, answered)
+    yield from ({"event": "comment", "kind": turn.feedback, "text": c} for c in turn.comments)
     yield from map(_finding, turn.findings)
+    yield from map(_score, turn.scores)
     for call in turn.calls:
         yield {
             "event": "llm_call",
@@ -65,6 +68,13 @@ def _of_turn(turn: Turn) -> Iterator[Event]:
 
 def _finding(found: Finding) -> Event:
     return {"event": "finding", "name": found.finding, "text": found.detail}
+
+
+def _score(score: Score) -> Event:
+    value = (score.label or score.text) if score.score is None else score.score
+    mark = {True: "passed", False: "failed", None: None}[score.is_passed]
+    named = {"event": "score", "kind": mark, "name": score.scorer}
+    return named | {"output": value, "text": score.reason}
 
 
 def _message(said: Message) -> Event:

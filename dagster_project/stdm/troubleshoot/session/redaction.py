@@ -26,10 +26,11 @@ _KEPT: dict[type[Struct], set[str]] = {
     model.Step: {"step_id", "step_type", "step_name", "error_message", "adherence", "groundedness"},
     model.Change: {"name"},
     model.Call: {"request_id", "model", "prompt_template"},
+    model.Score: {"scorer", "label"},
     model.Finding: {"finding", "detail", "advice"},
 }
 _NOTE = (
-    "Redacted: messages, prompts, payloads, values and people's ids are masked. "
+    "Redacted: messages, prompts, payloads, values, comments, reasons and people's ids are masked. "
     "Errors keep only words that are known to be safe."
 )
 

@@ -6,7 +6,7 @@ from textwrap import wrap
 from stdm.common.wording import inert
 from stdm.troubleshoot.session import labels
 from stdm.troubleshoot.session.labels import NO_TEXT, one_line
-from stdm.troubleshoot.session.model import Axis, Finding, Session, Step, Turn
+from stdm.troubleshoot.session.model import Axis, Finding, Score, Session, Step, Turn
 
 _BOLD, _DIM, _RED, _YELLOW, _BLUE, _MAGENTA, _CYAN = 1, 2, 31, 33, 34, 35, 36
 _COLOURS = {"llm": _BLUE, "action": _MAGENTA}
@@ -41,6 +41,7 @@ def _head(session: Session, width: int) -> Iterator[str]:
         why = f"{labels.title(turn)}: {', '.join(labels.concerns(turn))}"
         yield from _entry("" if at else "look at", why, width)
     yield from _findings(session.findings, width)
+    yield from _scores(session.scores, width)
 
 
 def _turn(turn: Turn, width: int, has_prompts: bool) -> Iterator[str]:
@@ -58,7 +59,10 @@ def _turn(turn: Turn, width: int, has_prompts: bool) -> Iterator[str]:
             yield from _entry(label, text, width, colour, indent=_LABEL + 3)
     for message in answered:
         yield from _entry(message.sender, message.content or NO_TEXT, width, _CYAN)
+    for comment in turn.comments:
+        yield from _entry("comment", comment, width, _CYAN)
     yield from _findings(turn.findings, width)
+    yield from _scores(turn.scores, width)
     for call in turn.calls if has_prompts else ():
         yield from _entry("llm call", " · ".join(labels.usage(call)), width, _BLUE)
         for label, said in (("prompt", call.prompt), ("response", call.response)):
@@ -68,6 +72,12 @@ def _turn(turn: Turn, width: int, has_prompts: bool) -> Iterator[str]:
 def _findings(findings: list[Finding], width: int) -> Iterator[str]:
     for found in findings:
         yield from _entry("finding", f"{labels.evidence(found)}\n{found.advice}", width, _YELLOW)
+
+
+def _scores(scores: list[Score], width: int) -> Iterator[str]:
+    for at, score in enumerate(scores):
+        said = " · ".join(filter(None, (labels.rating(score), one_line(score.reason or ""))))
+        yield from _entry("" if at else "scores", said, width)
 
 
 def _step(step: Step, axis: Axis, width: int) -> str:

@@ -12,6 +12,7 @@
     ('usage', 'usage_id', {'interaction_id': 'interactions'}),
     ('moments', 'moment_id', {}),
     ('tag_associations', 'association_id', {'moment_id': 'moments', 'interaction_id': 'interactions'}),
+    ('retrievals', 'retrieval_id', {'request_id': 'requests'}),
 ] %}
 with
 

@@ -52,6 +52,7 @@ unit_tests:
       - {input: "source('lake', 'feedback_details')", rows: []}
       - {input: "source('lake', 'usage')", rows: []}
       - {input: "source('lake', 'moments')", rows: []}
+      - {input: "source('lake', 'retrievals')", rows: []}
       - {input: "source('lake', 'tag_associations')", rows: []}
     expect:
       rows:
