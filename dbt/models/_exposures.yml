@@ -45,6 +45,8 @@ exposures:
   depends_on:
   - ref('dim_topics')
   - ref('fct_findings')
+  - ref('fct_moments')
+  - ref('fct_retrievals')
   - ref('fct_sessions')
   - ref('fct_topic_transitions')
   - ref('fct_turns')

@@ -52,9 +52,9 @@ def test_an_intent_is_marked_only_with_evidence(fortnight):
         for row in listed(fortnight)
     ] == [
         ("Dispute", 0.4, True, "steady"),
-        ("Rare", 1, False, "steady"),
         ("Recall", 0.15, False, "new"),
         ("Track", 0.1, False, "falling"),
+        ("Rare", 1, False, "steady"),
     ]
     assert "9 of 650 requests" in stdm(fortnight, "intents").err
 

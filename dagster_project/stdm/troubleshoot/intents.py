@@ -15,6 +15,8 @@ from stdm.troubleshoot.trends import Traffic, standard_errors
 
 _MOMENTS = FACTS["moments"]
 _FAILURE = METRICS["moment_failure_rate"]
+FAILING = "{} / ({} + 20e0)".format(*(part.sql() for part in _FAILURE.parts))
+"""The failure rate with 20 good requests added, so that one failure of one does not come first."""
 _MEASURES = {
     "request_count": METRICS["moment_count"],
     "session_count": METRICS["moment_session_count"],
@@ -68,8 +70,6 @@ class Intent(msgspec.Struct):
     escalation_rate: float | None
     abandonment_rate: float | None
     quality_score: float | None
-    excess_failure_count: float
-    """How many more failed than would have at the rate of all requests."""
     is_most_failing: bool
     last_week_request_count: int
     prior_week_request_count: int
@@ -84,13 +84,13 @@ class Intent(msgspec.Struct):
 
 
 Order = Literal["failing", "volume", "escalation", "abandonment", "quality", "trend"]
-_HIGHEST_FIRST: dict[Order, Callable[[Intent], float | None]] = {
-    "failing": lambda each: each.excess_failure_count,
-    "volume": lambda each: each.request_count,
-    "escalation": lambda each: each.escalation_rate,
-    "abandonment": lambda each: each.abandonment_rate,
-    "quality": lambda each: each.quality_score and -each.quality_score,
-    "trend": lambda each: each.last_week_request_count - each.prior_week_request_count,
+_HIGHEST_FIRST: dict[Order, Callable[[Record], float | None]] = {
+    "failing": lambda row: row["failing"],
+    "volume": lambda row: row["request_count"],
+    "escalation": lambda row: row["escalation_rate"],
+    "abandonment": lambda row: row["abandonment_rate"],
+    "quality": lambda row: row["quality_score"] and -row["quality_score"],
+    "trend": lambda row: row["last_week_request_count"] - row["prior_week_request_count"],
 }
 
 
@@ -107,9 +107,7 @@ def rank(con: duck.Connection, lake: Lake, where: Filter, order: Order = "failin
     [(named, total)] = con.execute(
         f"select count(intent), count(*) from fct_moments where {chosen}"
     ).fetchall()
-    rows = _intents(con, lake, _BY_INTENT if named else _BY_TOPIC, where)
-    key = _HIGHEST_FIRST[order]
-    rows.sort(key=lambda each: (key(each) is None, -(key(each) or 0), each.name))
+    rows = _intents(con, lake, _BY_INTENT if named else _BY_TOPIC, where, order)
     if named:
         unnamed = (
             f"Left out, for want of an intent so far: {total - named:,} of {total:,} requests."
@@ -119,7 +117,9 @@ def rank(con: duck.Connection, lake: Lake, where: Filter, order: Order = "failin
     return Ranking("topic", rows, _NONE_YET if has_any else _SWITCHED_OFF)
 
 
-def _intents(con: duck.Connection, lake: Lake, moments: str, where: Filter) -> list[Intent]:
+def _intents(
+    con: duck.Connection, lake: Lake, moments: str, where: Filter, order: Order
+) -> list[Intent]:
     measures = ", ".join(f"{metric.sql()} as {name}" for name, metric in _MEASURES.items())
     worst = f"coalesce({_FAILURE.parts[0].count}, false), coalesce(moment_date, '1970-01-01')"
     rows = duck.records(
@@ -127,7 +127,7 @@ def _intents(con: duck.Connection, lake: Lake, moments: str, where: Filter) -> l
         f"""
         select * from (
             select
-                intent as name, {measures},
+                intent as name, {measures}, {FAILING} as failing,
                 coalesce(histogram(moment_date), map()) as daily,
                 max(({worst}, session_id, moment_id), {_EXAMPLE_COUNT}) as cited
             from {moments} where {where.sql(_MOMENTS)} group by intent
@@ -144,7 +144,6 @@ def _intents(con: duck.Connection, lake: Lake, moments: str, where: Filter) -> l
         own = row["failed"], row["judged"]
         is_above = standard_errors(own, (failed - own[0], judged - own[1])) > _STANDARD_ERRORS
         row["is_most_failing"] = is_above and own[0] >= _FEWEST_FAILURES
-        row["excess_failure_count"] = round(own[0] - own[1] * failed / max(judged, 1), 1)
         weeks = traffic.weeks(row["daily"])
         row["last_week_request_count"], row["prior_week_request_count"] = weeks
         row["trend"] = traffic.trend(row["daily"], row["first_seen"])
@@ -152,6 +151,8 @@ def _intents(con: duck.Connection, lake: Lake, moments: str, where: Filter) -> l
             {"session_id": id_, "request": None, "reason": None} | texts.get(moment, {})
             for *_, id_, moment in row["cited"]
         ]
+    key = _HIGHEST_FIRST[order]
+    rows.sort(key=lambda row: (key(row) is None, -(key(row) or 0), row["name"]))
     return msgspec.convert(rows, list[Intent])
 
 

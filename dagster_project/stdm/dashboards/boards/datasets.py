@@ -57,6 +57,8 @@ where is_user_turn
 ACTIONS = _of_fact("actions", action_name="step_name")
 ERRORS = _of_fact("errors")
 TRANSITIONS = _of_fact("transitions")
+MOMENTS = _of_fact("moments")
+RETRIEVALS = _of_fact("retrievals", retriever_label="coalesce(retriever, '(unnamed)')")
 FINDINGS = _of_fact("findings")
 LLM_CALLS = _of_fact("llm_calls", "calls", model_label="coalesce(model, '(unnamed)')")
 DELIVERIES = _of_fact(

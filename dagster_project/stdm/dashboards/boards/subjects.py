@@ -25,6 +25,7 @@ from stdm.dashboards.boards.parts import (
     trend,
 )
 from stdm.metrics import METRICS
+from stdm.troubleshoot.intents import FAILING
 
 _TOPIC = dimension("Topic", "topic_label", of="topic")
 _ACTION = dimension("Action", "action_name", of="step_name")
@@ -215,6 +216,31 @@ TOPICS = Board(
                 description="By turns with a user message. The error rate is of those turns.",
                 where="is_user_turn",
                 is_summary=True,
+            ),
+        ),
+        (
+            ranking(
+                "Intents that fail most",
+                [dimension("Intent", "intent")],
+                "moment_failure_rate",
+                "moment_count",
+                "moment_escalation_rate",
+                "moment_abandonment_rate",
+                "moment_quality_score",
+                description="A request failed if it was the last of an escalated or abandoned "
+                "session. Rare intents rank lower. Salesforce's Agent Optimization names them.",
+                where="intent is not null",
+                order=Field("Failing", FAILING, Unit.RATE),
+                width=7,
+            ),
+            ranking(
+                "Searches of knowledge",
+                [dimension("Retriever", "retriever_label", of="retriever")],
+                "retrieval_count",
+                "unanswered_retrieval_rate",
+                "faithfulness",
+                description="As rated by Salesforce's Knowledge/RAG Quality Data and Metrics.",
+                width=5,
             ),
         ),
         (
