@@ -7,7 +7,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 install = { $(SUDO) apt-get update \
 	&& $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes $(1); }
 
-.PHONY: demo test lint test-up test-postgres test-report test-superset test-trino test-wheel
+.PHONY: demo test test-slow lint test-up test-postgres test-report test-superset test-trino test-wheel
 .PHONY: dbt bench bench-trino generate chromium firefox-esr pdftotext postgresql
 
 demo: | $(UV)
@@ -22,8 +22,13 @@ dbt: | $(UV)
 	$(RUN) stdm dbt compile --quiet --home $(DBT_HOME)
 	cp $(DBT_HOME)/.cache/sandbox/profiles.yml dbt/
 
+PYTEST := $(RUN) pytest -n auto --maxprocesses 4 --dist worksteal
 test: | $(UV)
-	$(RUN) pytest -n auto --maxprocesses 4 --dist worksteal
+	$(PYTEST) -m "not slow"
+
+# The scenarios that build many times over: kills, shuffled deliveries, upgrades, Dagster's buttons.
+test-slow: | $(UV)
+	$(PYTEST) -m slow
 
 lint: | $(UV)
 	$(RUN) ruff check .

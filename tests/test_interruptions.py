@@ -16,6 +16,8 @@ from stdm.home import Home
 from stdm.sample import SMALL_RECIPE, generate
 from tests.support import SAMPLE, SAMPLE_NOW, export, marts, rows_by_table, run, stdm
 
+pytestmark = pytest.mark.slow
+
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL and rlimits")
 
 KILL_POINTS = [

@@ -1,6 +1,10 @@
+import pytest
+
 from tests import planted
 from tests.alerts.conftest import webhook as webhook
 from tests.support import stdm
+
+pytestmark = pytest.mark.slow
 
 
 def test_personal_details_stay_in_the_lake_where_their_owner_reads_them(home, webhook, tmp_path):

@@ -80,6 +80,7 @@ def test_the_demo_does_not_overwrite_a_real_home(built_home):
     assert built_home.warehouse.exists()
 
 
+@pytest.mark.slow
 def test_a_second_demo_keeps_the_users_settings_and_nothing_of_the_first(home, monkeypatch):
     monkeypatch.setattr("stdm.sample.demo_recipe", lambda _: SMALL_RECIPE)
     home.create()

@@ -42,6 +42,7 @@ def windows_of(*days_ago):
     return [f"org:interactions/{END.date() - timedelta(days=n)}" for n in days_ago]
 
 
+@pytest.mark.slow
 def test_under_every_fault_the_marts_equal_the_truth(home, start_org):
     conversations = list(generate(Recipe(3, 12, END, seed=4, prompt_bytes=200, with_audit=True)))
     rows = {
@@ -102,6 +103,7 @@ def test_a_row_with_no_time_is_pulled_and_one_after_now_is_not(home, org):
     assert lake_rows(home, "steps", "step_id") == [{"step_id": "a"}, {"step_id": "b"}]
 
 
+@pytest.mark.slow
 def test_a_backfill_resumes_where_it_was_cut_off(home, org, monkeypatch):
     org.load(turns_of(49, 50, 51, 52, 53))
     days = (END.date() - timedelta(days=52), END.date() - timedelta(days=50))

@@ -15,6 +15,8 @@ from tests.alerts.conftest import webhook as webhook
 from tests.rows import step
 from tests.support import SAMPLE, SAMPLE_NOW, export, marts, query, run, stdm
 
+pytestmark = pytest.mark.slow
+
 CONFIG = {
     "resources": {"stdm": {"config": {"as_of": SAMPLE_NOW}}},
     "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},

@@ -8,6 +8,8 @@ from stdm.lake.store import Lake
 from tests.dealing import CORRECTED, END, deal_badly, small_org
 from tests.support import deliver, lake_rows
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def org():

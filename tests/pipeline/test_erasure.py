@@ -58,6 +58,7 @@ def one_turn(home, give):
     return home
 
 
+@pytest.mark.slow
 def test_a_name_leaves_all_that_stdm_wrote_and_the_users_seed_is_named(built_home, tmp_path):
     home, target = built_home, next(iter(generate(SMALL_RECIPE)))
     home.settings_file.write_text('session_variables = ["contact"]')

@@ -20,6 +20,8 @@ from tests.support import deliver, query, stdm
 from tests.upgrade import released
 from tests.upgrade.write_home import END, NEW_ERROR, NOW, PERSONAL_WORDS
 
+pytestmark = pytest.mark.slow
+
 OLD_PATTERN = "STRING_TOO_LONG: Description: data value too large: <*> (max length=<*>)"
 NEW_PATTERN = "FIELD_CUSTOM_VALIDATION_EXCEPTION: Patient <*> is a <*>"
 

@@ -12,6 +12,8 @@ from tests.support import deliver, lake_rows, query, stdm
 from tests.upgrade import released
 from tests.upgrade.write_home import FORGOTTEN_SESSION, NOW, TRACED_SESSION
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def before(once):

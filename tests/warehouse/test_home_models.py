@@ -9,6 +9,8 @@ from stdm.sample import NOT_SET, SMALL_RECIPE, generate
 from stdm.warehouse import home_models, project
 from tests.support import ROOT, marts, query, run, stdm
 
+pytestmark = pytest.mark.slow
+
 
 def add(home, path, text):
     (home.dbt / path).parent.mkdir(parents=True, exist_ok=True)

@@ -12,6 +12,7 @@ from tests.dealing import END, OPTIONAL_FACTS, deal, small_org, small_recipe, st
 from tests.support import SAMPLE_NOW, deliver, export, marts, query, run, stdm
 
 
+@pytest.mark.slow
 def test_deliveries_in_any_order_and_under_any_names_end_in_the_marts_of_one_clean_build(tmp_path):
     org = small_org(seed=11)
     clean, dealt = Home(tmp_path / "clean"), Home(tmp_path / "dealt")

@@ -210,7 +210,7 @@ def _write_state(run: Run, lake: Lake) -> Watch:
         is_good = run.is_whole and not run.refused()
         will_end = is_good and not run.still_failing
         watch.write_mart(con, ending=Trouble.FAILED_RUN if will_end else None)
-        outcome = "published" if will_end else "failed" if is_good else "refused"
+        outcome = "published" if will_end else "partial" if is_good else "refused"
         this = logs.RunStatus(run.started_at, outcome)
         last = this if run.is_whole else status.of_last_run(run.home)
         logs.record_status(con, lake, run.now, last, has_new_marts=True)

@@ -98,6 +98,7 @@ select
         'The run of ' || {_minute("run_started_at")} || case run_outcome
             when 'refused' then ' was refused.'
             when 'failed' then ' failed.'
+            when 'partial' then ' left out a stage that is failing.'
             when 'killed' then ' was killed.'
             when 'unfinished' then ' is under way, or was killed.' end,
         case when newest_row_at is null then 'No dated row has arrived.' end

@@ -53,4 +53,4 @@ unit_tests:
       rows: |
         action_name,action_count,error_rate,duration_p90_ms,credits,estimated_credits,cost_usd
         Refund,2,0.5,280,50,30,0.25
-        Early,0,,,20,0,0.1
+        Early,,,,20,0,0.1
