@@ -68,8 +68,8 @@ def sessions(
 
     if since and until and since >= until:
         raise UsageError("--since must be earlier than --until.")
-    names = (agent, version, channel, participant, topic, intent, action)
-    if "" in (*names, text and text.strip(), error):
+    given = (agent, version, channel, participant, topic, intent, action)
+    if "" in (*given, text and text.strip(), error):
         raise UsageError("A filter is empty, so every session would match. Give it a value.")
     if finding is not None and finding.lower() not in ADVICE:
         raise UsageError(f"There is no finding {finding!r}. There are: {', '.join(ADVICE)}.")

@@ -74,7 +74,7 @@ unit_tests:
           yes,a,TRUE
           track,i,Track an Order
           order,i,Track ORD-204 117
-          mail,i,Write to ana@example.com
+          mail,i,Write to ana@example.org
           poor,v1,Poor
           clear,v2,Clear
           call,open,Call Ana
