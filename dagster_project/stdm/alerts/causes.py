@@ -1,21 +1,20 @@
-"""Why a metric moved: the parts of the traffic that account for most of its change."""
+"""An incident's likely causes, which are its metrics' drivers, and the sessions that show them."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import get_args
 
 from stdm.alerts.episode import Episode
-from stdm.alerts.evidence import Evidence, Tally
-from stdm.alerts.incident import Cause, CauseKind, Incident
+from stdm.alerts.evidence import Evidence
+from stdm.alerts.incident import Cause, Incident
 from stdm.common import duck
+from stdm.metrics import dimensions
+from stdm.metrics.breakdown import Breakdown
+from stdm.metrics.dimensions import Dimension
+from stdm.metrics.drivers import drivers, drivers_of_count
 
 _MOST_NAMED = 3
-_LEAST_SHARE = 0.25
-_LEAST_CHANGE = 0.05
-# A topic with 80% of the traffic has 80% of any change, and explains nothing.
-_LEAST_EXCESS_SHARE = 0.2
-_NEW_BELOW = 0.1
+_FALSE_CAUSE_CHANCE = 0.02
 _SAFE_IN_A_COMMAND = re.compile(r"[A-Za-z0-9][\w-]*", re.ASCII)
 
 
@@ -24,10 +23,12 @@ def explain(con: duck.Connection, incident: Incident) -> list[str]:
 
     They are not kept with the incident, where `stdm forget` would have to find them.
     """
+    ranked = [each for found in evidence(con, incident) for each in enumerate(_causes(found))]
     causes: dict[tuple[str, str], Cause] = {}
-    for cause in (cause for each in _evidence(con, incident) for cause in _causes(each)):
+    # Each metric's first cause comes before any metric's second.
+    for _, cause in sorted(ranked, key=lambda each: each[0]):
         causes.setdefault((cause.kind, cause.name), cause)
-    incident.causes = sorted(causes.values(), key=_rank)[:_MOST_NAMED]
+    incident.causes = list(causes.values())[:_MOST_NAMED]
     sessions = affected(con, incident)
     incident.session_count = len(sessions) or None
     return list(islice(filter(_SAFE_IN_A_COMMAND.fullmatch, sessions), _MOST_NAMED))
@@ -36,67 +37,39 @@ def explain(con: duck.Connection, incident: Incident) -> list[str]:
 def affected(con: duck.Connection, incident: Incident) -> dict[str, Episode]:
     """The incident's sessions, the worst first, each with the episode that it shows."""
     first = next(iter(incident.causes), None)
-    evidence = _evidence(con, incident)
-    evidence.sort(key=lambda each: first is None or each.episode.label != first.label)
+    dimension = first and dimension_of(con, first)
     found: dict[str, Episode] = {}
-    for each in evidence:
-        for session in each.sessions(first):
+    for each in sorted(
+        evidence(con, incident), key=lambda each: not first or each.episode.label != first.label
+    ):
+        for session in each.sessions((dimension, first.name) if first and dimension else None):
             found.setdefault(session, each.episode)
     return found
 
 
-def _evidence(con: duck.Connection, incident: Incident) -> list[Evidence]:
+def dimension_of(con: duck.Connection, cause: Cause) -> Dimension | None:
+    """None for a variable that is no longer published. Older homes say "new version"."""
+    kind = cause.kind.removeprefix("new ")
+    return next((each for each in dimensions.available(con) if each.name == kind), None)
+
+
+def evidence(con: duck.Connection, incident: Incident) -> list[Evidence]:
     """The share of an agent's error rate says more than that of one pattern, so it comes first."""
     episodes = sorted(incident.moves.values(), key=lambda each: each.key.scope is not None)
     return [Evidence(con, episode) for episode in episodes]
 
 
-def _rank(cause: Cause) -> tuple[bool, int, float]:
-    """Among those that explain most of the change, the most specific first."""
-    return cause.share <= 0.5, get_args(CauseKind).index(cause.kind), -cause.share
-
-
-def _causes(evidence: Evidence) -> Iterator[Cause]:
-    episode, whole = evidence.episode, evidence.whole()
-    if not whole.size or not whole.size_before:
+def _causes(found: Evidence) -> Iterator[Cause]:
+    episode, breakdown = found.episode, Breakdown.of(found.con, found.metric, found.split)
+    by = [d for d in dimensions.available(found.con) if d != found.scope and d.name != "agent"]
+    if not found.metric.denominator:
+        counts = episode.usual, episode.value
+        for part, share in drivers_of_count(breakdown, by, counts, _FALSE_CAUSE_CHANCE):
+            yield Cause(part.dimension.name, str(part.name), min(share, 1), episode.label)
         return
-    for (kind, name), part in evidence.parts().items():
-        if name == episode.key.scope:
-            continue
-        if episode.metric == "traffic":
-            share = _share_of_traffic(kind, part, whole, episode.value, episode.usual)
-        else:
-            is_direct = (kind, episode.metric) == ("action", "ttfr") or (
-                evidence.is_of_errors and kind in ("action", "error pattern")
-            )
-            share = _share_of_mean(kind, part, whole, is_direct=is_direct)
-        if share >= _LEAST_SHARE:
-            yield Cause(kind, name, min(share, 1), episode.label)
-
-
-def _share_of_mean(kind: CauseKind, part: Tally, whole: Tally, *, is_direct: bool) -> float:
-    """A direct part is measured by its own errors or duration, any other by its turns'."""
-    change = whole.mean - whole.mean_before
-    if abs(change) <= _LEAST_CHANGE * whole.mean_before:
-        return 0
-    weight, weight_before = part.size / whole.size, part.size_before / whole.size_before
-    if is_direct and kind == "error pattern":
-        return (weight - weight_before) / change
-    if is_direct:
-        return weight * (part.mean - part.mean_before) / change
-    is_new = weight_before < _NEW_BELOW * weight
-    share = weight * (part.mean - (whole.mean_before if is_new else part.mean_before)) / change
-    # A model that serves most turns differs from the rest only by missing the welcome turns.
-    can_stand_out = kind != "new version" and (kind != "model" or weight < 0.5)
-    stands_out = can_stand_out and share - weight >= _LEAST_EXCESS_SHARE
-    return share if is_new or stands_out else 0
-
-
-def _share_of_traffic(
-    kind: CauseKind, part: Tally, whole: Tally, value: float, usual: float
-) -> float:
-    if kind != "topic" or abs(value - usual) <= _LEAST_CHANGE * usual:
-        return 0
-    weight, weight_before = part.size / whole.size, part.size_before / whole.size_before
-    share = (weight * value - weight_before * usual) / (value - usual)
-    return share if share - weight_before >= _LEAST_EXCESS_SHARE else 0
+    has_risen = episode.value > (episode.usual if episode.limit is None else episode.limit)
+    for part, _, is_mix in drivers(breakdown, by, _FALSE_CAUSE_CHANCE):
+        # A metric can be past a fixed limit and yet better than it was.
+        if (part.whole.values.change > 0) == has_risen:
+            share = min(part.share, 1)
+            yield Cause(part.dimension.name, str(part.name), share, episode.label, is_mix)

@@ -3,13 +3,10 @@
 import hashlib
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
 
 import msgspec
 
 from stdm.alerts.episode import Episode, Key
-
-CauseKind = Literal["action", "error pattern", "new version", "model", "topic"]
 
 
 class Status(StrEnum):
@@ -38,11 +35,14 @@ class Trouble(StrEnum):
 
 
 class Cause(msgspec.Struct, frozen=True):
-    kind: CauseKind
+    kind: str
+    """A dimension's name."""
     name: str
     share: float
     label: str
     """The metric whose change it has that share of."""
+    is_mix: bool = False
+    """Whether its share of the traffic moved, and not its own rate."""
 
 
 class Incident(msgspec.Struct, kw_only=True):

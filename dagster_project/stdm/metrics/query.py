@@ -3,7 +3,7 @@
 import calendar
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from itertools import groupby
 from typing import Any
 
@@ -24,6 +24,8 @@ class Filter:
     channel: str | None = None
     period: Period | None = None
     is_test: bool | None = False
+    span: tuple[datetime, datetime] | None = None
+    """From one instant until just before another, where days are too coarse."""
 
     def sql(self, fact: Fact) -> str:
         """A condition on the fact's table."""
@@ -35,6 +37,9 @@ class Filter:
         if self.period:
             first, last = self.period
             dates.append(f"{fact.date} between date '{first}' and date '{last}'")
+        if self.span:
+            start, end = map(duck.timestamp, self.span)
+            dates.append(f"{fact.time} >= {start} and {fact.time} < {end}")
         return " and ".join([fact.where, *dates, *(tests if fact.has_traffic else ())])
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from stdm.common import duck
 from stdm.common.errors import UsageError
-from stdm.metrics import Fact, Filter, Period
+from stdm.metrics import Filter, Period
+from stdm.metrics.dimensions import Split
 from stdm.metrics.query import parse_period
 
 
@@ -15,10 +16,14 @@ class Sides:
     after: str | Period
     agent: str | None
     includes_tests: bool = False
+    version: str | None = None
+    """Narrows two periods."""
+    channel: str | None = None
 
     @property
     def filters(self) -> tuple[Filter, Filter]:
-        both = Filter(self.agent, is_test=None if self.includes_tests else False)
+        is_test = None if self.includes_tests else False
+        both = Filter(self.agent, self.version, self.channel, is_test=is_test)
         before, after = (
             replace(both, version=side) if isinstance(side, str) else replace(both, period=side)
             for side in (self.before, self.after)
@@ -32,10 +37,13 @@ class Sides:
         )
         return before, after
 
-    def rows(self, fact: Fact) -> str:
-        """The fact's rows on either side, with `is_after`."""
-        before, after = (side.sql(fact) for side in self.filters)
-        return f"(select *, ({after}) as is_after from {fact.table} where ({before}) or ({after}))"
+    @property
+    def split(self) -> Split:
+        return Split(*self.filters)
+
+    @property
+    def are_versions(self) -> bool:
+        return isinstance(self.before, str)
 
 
 def choose(
