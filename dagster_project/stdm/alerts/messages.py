@@ -131,7 +131,8 @@ def _move(episode: Episode) -> str:
 def _cause(cause: Cause) -> str:
     share = f"{cause.share:.0%} of the change in {cause.label}"
     name = _quoted(cause.name) if cause.kind == "error pattern" else plain(cause.name)
-    return f"{cause.kind} {name} ({share})"
+    how = ", by its share of the traffic" * (cause.is_mix and cause.kind != "error pattern")
+    return f"{cause.kind} {name} ({share}{how})"
 
 
 def _quoted(pattern: str) -> str:

@@ -128,6 +128,10 @@ def _part(part: "Part") -> dict[str, Any]:
     return cells
 
 
+def _figures(part: "Part") -> list[str]:
+    return ["-" if each is None else part.metric.written(each) for each in part.figures]
+
+
 def _show_changes(sides: "Sides", found: "Comparison") -> None:
     (before, after), (before_count, after_count) = sides.labels, found.session_counts
     print(
@@ -162,7 +166,7 @@ def _show_drivers(sides: "Sides", found: "Comparison") -> None:
     def cells(driver: "Driver") -> list[str]:
         part = driver.part
         name = wrapped(f"{part.dimension.name} {part.name}", 40)
-        return [part.metric.compare_label, name, *map(part.metric.written, part.figures)]
+        return [part.metric.compare_label, name, *_figures(part)]
 
     if found.drivers:
         print()
@@ -184,7 +188,7 @@ def _show_breakdown(sides: "Sides", change: "Change", parts: "list[Part]") -> No
     rows = (
         [
             wrapped(part.name or "(none)", 40),
-            *map(part.metric.written, part.figures),
+            *_figures(part),
             "{:.1%} to {:.1%}".format(*part.weights),
             *shares(part),
         ]

@@ -3,7 +3,7 @@
 import shlex
 import shutil
 import tempfile
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,7 +55,13 @@ def demo(
         print_rows(["headline", "value"], headline.read(con).items(), Format.TABLE)
     at_home = f"--home {shlex.quote(home.as_posix())}"
     print("\nWorth trying:")
-    for command, purpose in _WORTH_TRYING.items():
+    today = datetime.now(UTC).date()
+    weeks = (f"{today - timedelta(ago + 6)}..{today - timedelta(ago)}" for ago in (7, 0))
+    comparisons = {
+        "compare v3 v4": "Keep the new version?",
+        f"compare {' '.join(weeks)}": "Why escalations rose",
+    }
+    for command, purpose in (_WORTH_TRYING | comparisons).items():
         print(f"  {purpose:<24}stdm {command} {at_home}")
     print(f"\nThe report, which needs no server:\n  {place.report.as_uri()}")
     print(

@@ -67,14 +67,18 @@ class Part:
     @property
     def rate_effect(self) -> float:
         """What it adds because its own figure moved."""
-        own = self.own.values
-        return self.weights[1] * own.change if own.least_sessions else 0
+        (before, after), whole = self.own.values, self.whole.values
+        if before.x and after.x:
+            return self.weights[1] * (after.value - before.value)
+        # Rows can add to the numerator alone, as an escalation's credits do to a deflection's.
+        return (not after.x) * after.y / whole.after.x - (not before.x) * before.y / whole.before.x
 
     @property
     def mix_effect(self) -> float:
         """What it adds because there is more or less of it, and it is unlike the usual."""
         own = self.own.values
-        level = own.before if own.before.sessions else own.after
+        if not (level := own.before if own.before.x else own.after).x:
+            return 0
         return (self.weights[1] - self.weights[0]) * (level.value - self.whole.values.before.value)
 
     @property
@@ -132,7 +136,7 @@ class Breakdown:
     def whole(self) -> Tallies:
         return self.tallies(None).get(None, Tallies())
 
-    def parts(self, dimension: Dimension, least_sessions: int = 1) -> list[Part]:
+    def parts(self, dimension: Dimension, least_sessions: int = 0) -> list[Part]:
         """The largest share of the change first. None at all if a side is empty."""
         if not self.whole.values.least_sessions:
             return []
@@ -162,7 +166,7 @@ class Breakdown:
         ]
 
     def tallies(
-        self, dimension: Dimension | None, least_sessions: int = 1
+        self, dimension: Dimension | None, least_sessions: int = 0
     ) -> dict[str | None, Tallies]:
         tested = "ln(greatest(value, 0) + 1) * x" if self.metric.unit == "ms" else "y"
         rows = self.con.sql(f"""
@@ -181,7 +185,7 @@ class Breakdown:
         return {
             name: Tallies(Tally(*sides), Tally(*tests[name]))
             for name, sides in values.items()
-            if any(side.sessions for side in sides)
+            if any(side.x or side.y for side in sides)
         }
 
     def _rows(self, dimension: Dimension | None) -> str:

@@ -10,6 +10,7 @@ from stdm.metrics.model import Fact
 from stdm.metrics.query import Filter
 
 VARIABLE_PREFIX = "var_"
+_OF_A_TURN = ("turns", "actions", "errors", "calls")
 _LONGEST_SESSION = timedelta(days=3)
 """How far outside a period its sessions' other rows are looked for."""
 
@@ -21,17 +22,17 @@ class Dimension:
     name: str
     column: str
     fact: str = "sessions"
-    is_inherited: bool = False
-    """Whether the facts below its own repeat its column."""
+    repeated_in: tuple[str, ...] = ()
+    """The other facts that have its column."""
     is_optional: bool = False
     """Whether a row can truly have no value. Otherwise it is unknown."""
 
     def key(self, fact: Fact) -> str | None:
         """What joins the fact to the dimension's table. None if the fact has the column."""
         names = {fact.name, self.fact}
-        if len(names) == 1 or (self.is_inherited and fact.name != "sessions"):
+        if fact.name in (self.fact, *self.repeated_in):
             return None
-        if "sessions" in names:
+        if not names.issubset(_OF_A_TURN):
             return "session_id"
         return "step_id" if names == {"actions", "errors"} else "turn_id"
 
@@ -57,12 +58,12 @@ DIMENSIONS = {
     for each in (
         Dimension("action", "step_name", "actions", is_optional=True),
         Dimension("error pattern", "error_pattern", "errors", is_optional=True),
-        Dimension("version", "agent_version", is_inherited=True),
+        Dimension("version", "agent_version", repeated_in=_OF_A_TURN),
         Dimension("model", "model", "calls"),
-        Dimension("intent", "intent"),
-        Dimension("topic", "topic", "turns", is_inherited=True),
-        Dimension("channel", "channel", is_inherited=True),
-        Dimension("agent", "agent_name", is_inherited=True),
+        Dimension("intent", "intent", repeated_in=("moments",)),
+        Dimension("topic", "topic", "turns", repeated_in=_OF_A_TURN),
+        Dimension("channel", "channel", repeated_in=_OF_A_TURN),
+        Dimension("agent", "agent_name", repeated_in=_OF_A_TURN),
     )
 }
 """The more specific come first, and win a tie."""

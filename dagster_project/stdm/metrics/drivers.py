@@ -6,6 +6,7 @@ share of the traffic moved, and that mattered to the metric. docs/comparing.md g
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from stdm.metrics import statistics
@@ -45,9 +46,16 @@ def drivers(breakdown: Breakdown, dimensions: Sequence[Dimension], chance: float
     # Each value is tested twice, but only in the direction of the change.
     bar = statistics.z_for(chance, sum(map(len, parts)))
     sign = math.copysign(1, breakdown.whole.values.change)
+    large = [part for own in parts for part in own if part.share >= _LEAST_SHARE]
     found = [each for each in _supported(parts, sign, bar) if _share(each) >= _LEAST_SHARE]
     restating = [each for each in found if _restates_the_metric(each.part)]
-    named = _distinct(breakdown, [each for each in found if each not in restating], sign, bar)
+    first = next((each for each in found if each not in restating), None)
+    others = [
+        part
+        for part in large
+        if max(abs(part.rate_z), abs(part.traffic_z)) >= bar and not _restates_the_metric(part)
+    ]
+    named = list(islice(_in_turn(breakdown, first, others, sign, bar), _MOST_NAMED))
     most = [each for each in named if each.part.share > 0.5]
     ranked = [*most, *restating[:1], *(each for each in named if each not in most)][:_MOST_NAMED]
     shown = breakdown.with_figures([each.part for each in ranked])
@@ -76,18 +84,26 @@ def drivers_of_count(
     return []
 
 
-def _distinct(breakdown: Breakdown, found: list[Driver], sign: float, bar: float) -> list[Driver]:
-    """Each must hold without the rows of those before it, as a broken action's topic does not."""
-    named: list[Driver] = []
-    while found and len(named) < _MOST_NAMED:
-        first, *found = found
-        named.append(first)
-        breakdown = breakdown.without(first.part)
-        dimensions = dict.fromkeys(each.part.dimension for each in found)
+def _in_turn(
+    breakdown: Breakdown, first: Driver | None, others: list[Part], sign: float, bar: float
+) -> Iterator[Driver]:
+    """Each is judged without the rows of those before it.
+
+    A broken action's topic then has nothing left to explain, and a second cause shows clearly.
+    """
+    left, driver = {(part.dimension, part.name): part for part in others}, first
+    while driver:
+        yield driver
+        left.pop((driver.part.dimension, driver.part.name), None)
+        breakdown = breakdown.without(driver.part)
+        dimensions = dict.fromkeys(dimension for dimension, _ in left)
         parts = [breakdown.parts(each, _LEAST_SESSIONS) for each in dimensions]
-        left = {(each.part.dimension, each.part.name) for each in _supported(parts, sign, bar)}
-        found = [each for each in found if (each.part.dimension, each.part.name) in left]
-    return named
+        still = (
+            each._replace(part=left[key])
+            for each in _supported(parts, sign, bar)
+            if (key := (each.part.dimension, each.part.name)) in left
+        )
+        driver = next((each for each in still if _share(each) >= _LEAST_SHARE), None)
 
 
 def _supported(by_dimension: list[list[Part]], sign: float, bar: float) -> list[Driver]:

@@ -125,12 +125,11 @@ def _of_ratio(metric: Metric, before: Sums, after: Sums, z: float) -> Range:
 
 
 def _of_mean(side: Sums, z: float) -> Range:
-    """Even on the scale of logarithms, since times, tokens and costs have a long right tail."""
+    """It reaches further up than down, since a sample can miss a long right tail."""
     margin = z * math.sqrt(side.variance)
     if side.value <= 0:
         return side.value - margin, side.value + margin
-    factor = math.exp(margin / side.value)
-    return side.value / factor, side.value * factor
+    return max(0, side.value - margin), side.value * math.exp(margin / side.value)
 
 
 def _ranks(metric: Metric, before: Sums, after: Sums, z: float) -> tuple[Range, Range]:

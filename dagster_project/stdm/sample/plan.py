@@ -158,6 +158,8 @@ class Session:
     quirks: frozenset[Quirk]
     turns: list[Turn] = field(default_factory=list)
     close: Close | None = None
+    model: str | None = None
+    """If not the one that its planner comes with."""
 
     @property
     def intent(self) -> Intent | None:

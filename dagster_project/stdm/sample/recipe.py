@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Literal
 
 from stdm.sample.org import AGENTS, Agent
 
@@ -40,6 +41,40 @@ class Release:
 
 
 @dataclass(frozen=True)
+class Shift:
+    """In sessions from `start` on, one value of a dimension fares worse, or gets more traffic."""
+
+    dimension: Literal[
+        "topic",
+        "action",
+        "intent",
+        "channel",
+        "version",
+        "model",
+        "error pattern",
+        "customer_tier",
+        "everything",
+    ]
+    value: str
+    """An error pattern's is the message, which any action can then fail with."""
+    start: datetime
+    agent: str | None = None
+    traffic: float = 0.0
+    """The share of sessions that are given the value, where their agent can have it."""
+    escalation_rate: float = 0.0
+    """The share of its sessions that are handed to a person, besides those that would be."""
+    failure_rate: float = 0.0
+    """The share of its action calls that fail."""
+    slowdown: float = 1.0
+    """How many times as long its steps take."""
+
+    def __post_init__(self) -> None:
+        _require_aware(self.start)
+        if self.agent:
+            _agent(self.agent)
+
+
+@dataclass(frozen=True)
 class Recipe:
     """An org as it is exported at `end`.
 
@@ -63,6 +98,7 @@ class Recipe:
     """The share of sessions that act out one `Fault`. It changes no row of the others."""
     recall_at: datetime | None = None
     """From then on, half of those who want advice ask about a recall, which is a new intent."""
+    shifts: tuple[Shift, ...] = ()
 
     def __post_init__(self) -> None:
         _require_aware(self.end)
@@ -77,7 +113,10 @@ class Recipe:
 
 
 def demo_recipe(now: datetime) -> Recipe:
-    """Thirty days until `now`, with a release half-way, then two incidents and a recall."""
+    """Thirty days until `now`, with a release half-way.
+
+    The last week has an outage, a slowdown, a recall, and a topic that is escalated far more.
+    """
 
     def ago(days: float) -> datetime:
         return now - timedelta(days=days)
@@ -95,6 +134,7 @@ def demo_recipe(now: datetime) -> Recipe:
         with_audit=True,
         fault_rate=0.03,
         recall_at=ago(5),
+        shifts=(Shift("topic", "Account_Access", ago(7), escalation_rate=0.5),),
     )
 
 

@@ -3,12 +3,12 @@
 from functools import cache
 from random import Random
 
-from stdm.sample import faults, speech
+from stdm.sample import faults, shifts, speech
 from stdm.sample.org import ADVICE, AGENTS, RECALL, Agent
 from stdm.sample.plan import Close, Fault, Quirk, Session
-from stdm.sample.recipe import Recipe
+from stdm.sample.recipe import Recipe, Shift
 from stdm.sample.traffic import Arrival
-from stdm.sample.turns import plan_turn, plan_welcome
+from stdm.sample.turns import TurnPlanner, plan_welcome
 from stdm.sample.values import HOUR_MS, Latency, record_id, to_ms, uuid4, uuid7
 
 _QUIRK_RATES = {
@@ -45,10 +45,18 @@ def plan_session(recipe: Recipe, arrival: Arrival) -> Session:
         _go_wrong(rng, session, fault)
         session.close = _close(rng, session)
     elif rng.random() >= _EMPTY_RATE:
-        _converse(rng, recipe, session)
+        shifted = [
+            each
+            for each in recipe.shifts
+            if session.start >= to_ms(each.start) and each.agent in (None, session.agent.name)
+        ]
+        _converse(rng, recipe, session, shifted)
         if recipe.recall_at and session.start >= to_ms(recipe.recall_at):
             _ask_about_recall(session)
         session.close = _close(rng, session)
+        if shifts.escalates(session, shifted):
+            at = session.turns[-1].end + 1 + _THINKING.draw(rng)
+            session.close = Close(uuid4(rng), uuid4(rng), "CLOSED_TRANSFERRED", at)
 
     # Planned whole and then cut, so that a later export continues this one.
     now = to_ms(recipe.end)
@@ -109,8 +117,9 @@ def _planner_id(agent: str, version: str) -> str:
     return record_id(Random(f"{agent}/{version}"), "16j")
 
 
-def _converse(rng: Random, recipe: Recipe, session: Session) -> None:
+def _converse(rng: Random, recipe: Recipe, session: Session, shifted: list[Shift]) -> None:
     agent = session.agent
+    only_topic, intent = shifts.redirect(session, shifted)
     [questions] = rng.choices(range(len(_QUESTION_COUNTS)), _QUESTION_COUNTS)
     at = session.start + rng.randrange(40, 400)
     if not agent.serves_employees or questions == 0:
@@ -122,7 +131,8 @@ def _converse(rng: Random, recipe: Recipe, session: Session) -> None:
         if topic is None or rng.random() < _NEW_TOPIC_RATE:
             [topic] = rng.choices(agent.topics, [topic.share for topic in agent.topics])
         at += speech.LONGEST_UTTERANCE_MS + _THINKING.draw(rng)
-        session.turns.append(plan_turn(rng, session, topic, at, recipe.incidents))
+        planner = TurnPlanner(rng, session, only_topic or topic, at, recipe.incidents, shifted)
+        session.turns.append(planner.plan(intent))
         at = session.turns[-1].end
 
 

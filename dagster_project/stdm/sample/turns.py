@@ -1,11 +1,12 @@
 """Plans a turn: the question, the steps that answer it, the reply, and the checks after it."""
 
+from collections.abc import Sequence
 from random import Random
 
-from stdm.sample import speech
-from stdm.sample.org import Action, Topic
+from stdm.sample import shifts, speech
+from stdm.sample.org import Action, Intent, Topic
 from stdm.sample.plan import Failure, Message, Session, Step, Turn, Work
-from stdm.sample.recipe import Incident
+from stdm.sample.recipe import Incident, Shift
 from stdm.sample.values import Latency, to_ms, uuid4
 
 _LATENCIES = {
@@ -28,27 +29,26 @@ def plan_welcome(rng: Random, at: int) -> Turn:
     return Turn(uuid4(rng), None, at, said + rng.randrange(10), messages=[greeting])
 
 
-def plan_turn(
-    rng: Random, session: Session, topic: Topic, at: int, incidents: tuple[Incident, ...]
-) -> Turn:
-    """A turn whose user finishes asking at `at`."""
-    return TurnPlanner(rng, session, topic, at, incidents).plan()
-
-
 class TurnPlanner:
-    """Acts a turn out against a clock."""
+    """Acts a turn out against a clock, from `at`, when the user finishes asking."""
 
     def __init__(
-        self, rng: Random, session: Session, topic: Topic, at: int, incidents: tuple[Incident, ...]
+        self,
+        rng: Random,
+        session: Session,
+        topic: Topic,
+        at: int,
+        incidents: tuple[Incident, ...],
+        shifted: Sequence[Shift] = (),
     ) -> None:
         self.rng, self.session, self.topic, self.incidents = rng, session, topic, incidents
-        self.now = at
+        self.now, self.shifted = at, shifted
         is_keyless = rng.random() < session.agent.keyless_rate
         self.turn = Turn(uuid4(rng), topic, at, at, is_keyless=is_keyless)
 
-    def plan(self) -> Turn:
+    def plan(self, intent: Intent | None = None) -> Turn:
         turn = self.turn
-        self._ask()
+        self._ask(intent)
         self._route()
         self._answer()
         ends = [step.end for step in turn.steps] + [message.end for message in turn.messages]
@@ -70,10 +70,11 @@ class TurnPlanner:
             self._reply(has_failed)
             self._check()
 
-    def _ask(self) -> None:
+    def _ask(self, intent: Intent | None) -> None:
         rng, session = self.rng, self.session
         spoken_ms = rng.randrange(900, speech.LONGEST_UTTERANCE_MS) if session.is_voice else 0
-        self.turn.intent = rng.choice(self.topic.intents)
+        drawn = rng.choice(self.topic.intents)
+        self.turn.intent = intent or drawn
         question = self.turn.intent.question.format_map(session.customer)
         self._say(question, self.now - spoken_ms, self.now, is_from_user=True)
         if rng.random() < _SECOND_MESSAGE_RATE:
@@ -107,7 +108,12 @@ class TurnPlanner:
 
         step = self._step(Work.ACTION, duration_ms)
         step.action, step.failure = action, failure
-        if failure is None and session.agent.dialect.is_agent_script:
+        for shift in self._shifts():
+            if shifts.happens(shift, shift.failure_rate, "failure", step.id):
+                is_given = shift.dimension == "error pattern"
+                message = shift.value if is_given else speech.outage_error(session.customer)
+                step.failure = Failure(message, True, True)
+        if step.failure is None and session.agent.dialect.is_agent_script:
             self._step(Work.VARIABLES).sets = {action.argument: session.customer[action.argument]}
         return step
 
@@ -134,13 +140,19 @@ class TurnPlanner:
         [groundedness] = rng.choices(("GROUNDED", "SMALL_TALK", "UNGROUNDED"), (890, 95, 15))
         self._step(Work.GROUNDEDNESS).verdict = groundedness
 
+    def _shifts(self) -> list[Shift]:
+        return [each for each in self.shifted if shifts.touches(each, self.session, self.turn)]
+
     def _say(self, text: str, start: int, end: int, *, is_from_user: bool = False) -> None:
         self.turn.messages.append(Message(uuid4(self.rng), is_from_user, text, start, end))
 
     def _step(self, work: Work, duration_ms: int | None = None) -> Step:
         rng = self.rng
         start = self.now + 1 + rng.getrandbits(3)
-        self.now = start + (_LATENCIES[work].draw(rng) if duration_ms is None else duration_ms)
+        duration_ms = _LATENCIES[work].draw(rng) if duration_ms is None else duration_ms
+        for shift in self._shifts():
+            duration_ms = round(duration_ms * shift.slowdown)
+        self.now = start + duration_ms
         step = Step(uuid4(rng), work, start, self.now)
         if work in _MODEL_CALLS:
             step.request_id, step.generation_id = uuid4(rng), uuid4(rng)

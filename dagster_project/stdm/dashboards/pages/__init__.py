@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from stdm.common.errors import StdmError, UsageError
 from stdm.dashboards.boards import BOARDS
-from stdm.dashboards.pages import incidents, sessions, views
+from stdm.dashboards.pages import comparing, incidents, sessions, views
 from stdm.dashboards.pages.access import Access, Tokens
 from stdm.dashboards.pages.filters import tidied
 from stdm.dashboards.pages.visit import NothingPublishedError, Visit, templates
@@ -33,7 +33,7 @@ PAGES: dict[str, Callable[[Visit], Response]] = {
     "/sessions": sessions.listing,
     "/sessions/{id:path}": sessions.detail,
     "/findings": views.findings,
-    "/compare": views.comparison,
+    "/compare": comparing.page,
     "/deliveries": views.deliveries,
     "/deliveries/{id:int}": views.delivery,
 }

@@ -16,6 +16,7 @@ from stdm.dashboards.pages.visit import Visit, templates
 from stdm.dashboards.report import draw
 from stdm.dashboards.report.query import Row, View
 from stdm.metrics import FACTS, METRICS, Filter, Metric
+from stdm.troubleshoot.compare.metrics import can_compare
 
 Values = Mapping[str, Sequence[str]]
 """By a dataset's column, the values that a row may have there. An empty one stands for NULL."""
@@ -88,9 +89,10 @@ class Drill:
             "sort": order,
         }
 
-    def sql(self, where: Filter) -> str:
+    def sql(self, where: Filter, also: str | None = None) -> str:
         """A condition on `fct_sessions`. As on a chart, the filter goes by the fact's own date."""
         tests = [where.sql(self.metric.fact), _counts(self.metric), self.chart and self.chart.where]
+        tests.append(also)
         for column, values in self.values.items():
             tests.append(
                 f"coalesce({column}::varchar, '') in ({', '.join(map(duck.literal, values))})"
@@ -122,6 +124,17 @@ class BoardLinks:
     def incident(self, row: Row) -> str | None:
         found = self.incident_ids.get((row["Agent"], row["began"], row["Incident"]))
         return found and self.visit.link(f"/incidents/{found}")
+
+    def comparison(self, tile: Chart) -> str | None:
+        metric, before = tile.measures[0].metric, self.view.before
+        if not (metric and metric.fact.has_traffic and before):
+            return None
+        return self.visit.link(
+            "/compare",
+            before=filters.written(before),
+            after=filters.written(self.view.current),
+            metric=metric.name if can_compare(METRICS[metric.name]) else None,
+        )
 
     def cell(self, chart: Chart, field: Field, row: Row) -> str | None:
         if row and field.unit is Unit.ID:

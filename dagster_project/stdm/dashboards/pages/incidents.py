@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+import msgspec
 from markupsafe import Markup
 from starlette.responses import Response
 
@@ -20,25 +21,24 @@ from stdm.dashboards.pages.visit import Visit
 from stdm.dashboards.report import draw
 from stdm.dashboards.report.query import Period, View, read
 from stdm.lake import damage
-from stdm.metrics import Filter
+from stdm.metrics import Filter, dimensions
+from stdm.metrics.breakdown import Breakdown, Part
 from stdm.troubleshoot import search
 from stdm.troubleshoot.lookup import Record
 
 _WORST_COUNT, _CANDIDATE_COUNT = 10, 50
 _STEP_AT_FAULT = {"error_rate": "failing", NEW_ERROR: "failing", "ttfr": "slowest"}
 _DAYS_BEFORE, _DAYS_AFTER = timedelta(14), timedelta(7)
-_FILTER_OF_CAUSE = {
-    "action": "action",
-    "topic": "topic",
-    "error pattern": "error",
-    "new version": "version",
-}
 _COLUMN_OF_SCOPE = {
     ("action", "actions"): "step_name",
     ("topic", "turns"): "topic",
     ("pattern", "errors"): "error_pattern",
 }
 """By a series' kind of scope and its fact."""
+
+
+class _Asked(msgspec.Struct):
+    by: str | None = None
 
 
 def listing(visit: Visit) -> Response:
@@ -57,6 +57,8 @@ def detail(visit: Visit) -> Response:
     own = {"agent": incident.agent, "version": None, "channel": None, "traffic": "live"}
     listed = own | {"period": filters.written(days), "incident": incident.id}
     affected = causes.affected(visit.con, incident)
+    asked = filters.parse(visit.request.query_params, _Asked)
+    by = dimensions.named(visit.con, asked.by) if asked.by else None
     return visit.show(
         "incident.j2",
         title,
@@ -66,9 +68,29 @@ def detail(visit: Visit) -> Response:
         worst=_worst(visit, incident, affected),
         session_count=len(affected),
         listed=listed,
-        cause_filters=_FILTER_OF_CAUSE,
+        causes=[(each, causes.dimension_of(visit.con, each)) for each in incident.causes],
+        dimensions=[each.name for each in dimensions.available(visit.con) if each.name != "agent"],
+        by=by and by.name,
+        breakdowns=_breakdowns(visit, incident, by) if by else {},
+        behind=lambda side, _, part: (
+            visit.link("/sessions", **listed, dimension=part.dimension.name, value=part.name)
+            if side and affected
+            else None
+        ),
         sides=[filters.written(Period.ending(days.first - timedelta(1), 7)), listed["period"]],
     )
+
+
+def _breakdowns(
+    visit: Visit, incident: Incident, by: dimensions.Dimension
+) -> dict[str, list[Part]]:
+    """For each rate or time that moved, by its label."""
+    found: dict[str, list[Part]] = {}
+    for each in causes.evidence(visit.con, incident):
+        if each.metric.denominator and each.episode.label not in found:
+            breakdown = Breakdown.of(visit.con, each.metric, each.split)
+            found[each.episode.label] = breakdown.with_figures(breakdown.parts(by))
+    return {label: parts for label, parts in found.items() if parts}
 
 
 def _charts(visit: Visit, incident: Incident, days: Period, own: dict[str, str | None]) -> Markup:

@@ -19,7 +19,7 @@ from stdm.dashboards.pages import filters
 from stdm.dashboards.pages.drill import Drill
 from stdm.dashboards.pages.visit import Visit
 from stdm.lake import damage
-from stdm.metrics import METRICS, Filter
+from stdm.metrics import FACTS, METRICS, Filter, dimensions
 from stdm.troubleshoot import search
 from stdm.troubleshoot.findings import ADVICE
 from stdm.troubleshoot.lookup import Record
@@ -45,6 +45,9 @@ class Asked(msgspec.Struct, frozen=True):
     failed: bool = False
     thumbs_down: bool = False
     incident: str | None = None
+    dimension: str | None = None
+    value: str = ""
+    """With `dimension`, a driver."""
     sort: Literal["time", "wait", "cost"] = "time"
     page: Annotated[int, msgspec.Meta(ge=1, le=10**9)] = 1
 
@@ -56,9 +59,12 @@ def listing(visit: Visit) -> Response:
     among = []
     if incident := asked.incident and find_incident(visit, asked.incident):
         among.append(is_among(list(causes.affected(visit.con, incident))))
+    driver = dimensions.named(visit.con, asked.dimension) if asked.dimension else None
     # A number or an incident dates its own rows, and their session can have begun the day before.
     if dated := drill or (incident and Drill(METRICS["turn_count"])):
-        among.append(dated.sql(where))
+        among.append(dated.sql(where, driver and driver.has(asked.value, dated.metric.fact)))
+    elif driver:
+        among.append(driver.has(asked.value, FACTS["sessions"]))
     wanted = _search(asked, search.ANY_TRAFFIC if dated else where, ZoneInfo(visit.zone))
     rows, total = search.find(
         visit.con,
@@ -73,6 +79,7 @@ def listing(visit: Visit) -> Response:
         asked.action,
         asked.error,
         asked.topic,
+        asked.value,
         *chain(*drill.values.values() if drill else ()),
     ]
     return visit.show(

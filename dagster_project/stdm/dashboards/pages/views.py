@@ -1,4 +1,4 @@
-"""The boards, findings, comparison and deliveries: each a thin page over what a command reads."""
+"""The boards, findings and deliveries: each a thin page over what a command reads."""
 
 from dataclasses import replace
 from datetime import UTC
@@ -10,7 +10,6 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from stdm.common import duck
-from stdm.common.errors import UsageError
 from stdm.dashboards import report
 from stdm.dashboards.boards import BOARDS, Board
 from stdm.dashboards.boards.definitions import OVERVIEW, PIPELINE
@@ -24,19 +23,12 @@ from stdm.home import Home, last_run
 from stdm.ingest import holding
 from stdm.lake import damage
 from stdm.lake.store import Lake
-from stdm.metrics import METRICS, Filter, Metric
-from stdm.troubleshoot import compare
-from stdm.troubleshoot.compare.sides import choose
+from stdm.metrics import METRICS, Filter
 from stdm.troubleshoot.findings import Recurrence, Scope, recurring
 
 _DELIVERIES_PER_PAGE = 50
 _MOST_FINDINGS = 100
 _MOST_TABLE_ROWS = 25
-
-
-class _Sides(msgspec.Struct):
-    before: str | None = None
-    after: str | None = None
 
 
 class _Paging(msgspec.Struct):
@@ -50,7 +42,7 @@ def board(visit: Visit) -> Response:
         # Deliveries go by the day that they landed, which can be long after their rows' days.
         view, about = report.recent_deliveries(visit.con), duck.scalar(visit.con, ABOUT.select())
     else:
-        view, about = _view(visit, visit.apply_filters()), None
+        view, about = view_of(visit, visit.apply_filters()), None
     drawn = view and _drawn(visit, shown, view)
     return visit.show("dashboard.j2", shown.title, board=shown, view=view, drawn=drawn, about=about)
 
@@ -60,31 +52,6 @@ def findings(visit: Visit) -> Response:
     found = recurring(visit.con, damage.open_to_read(visit.home), scope)
     rows = [(each, _behind(each).parameters) for each in found[:_MOST_FINDINGS]]
     return visit.show("findings.j2", "Findings", rows=rows, total=len(found))
-
-
-def comparison(visit: Visit) -> Response:
-    """Unless two sides are named, the chosen period against the one before it."""
-    asked, where = filters.parse(visit.request.query_params, _Sides), visit.apply_filters()
-    names = (asked.before, asked.after) if asked.before and asked.after else None
-    if not (asked.before or asked.after) and (view := _view(visit, where)) and view.before:
-        names = filters.written(view.before), filters.written(view.current)
-    try:
-        if not names:
-            raise UsageError("Name two versions or two periods, or choose a later period.")
-        sides = choose(visit.con, names, where.agent, where.is_test is not False)
-    except UsageError as error:
-        return visit.show("compare.j2", "Compare", asked=asked, why=str(error))
-    return visit.show(
-        "compare.j2",
-        "Compare",
-        asked=asked,
-        why=None,
-        sides=sides,
-        labels=[side.version or Period(*side.period or ()) for side in sides.filters],
-        found=compare.compare(visit.con, sides),
-        behind=lambda side, *more: _behind_side(visit, sides.filters[side], *more),
-        sessions=METRICS["session_count"],
-    )
 
 
 def deliveries(visit: Visit) -> Response:
@@ -117,7 +84,7 @@ def nothing_published(visit: Visit) -> Response:
     )
 
 
-def _view(visit: Visit, where: Filter) -> View | None:
+def view_of(visit: Visit, where: Filter) -> View | None:
     """The chosen days that have data, against the period before. None if there are none."""
     if not (history := visit.history):
         return None
@@ -143,22 +110,6 @@ def _behind(found: Recurrence) -> Drill:
     if found.finding == "error":
         return Drill(METRICS["failed_session_count"], {"error_pattern": subject})
     return Drill(METRICS["finding_session_count"], {"finding": [found.finding], "subject": subject})
-
-
-def _behind_side(
-    visit: Visit, side: Filter, metric: Metric, kind: str | None = None, name: str = ""
-) -> str:
-    """The link to the sessions behind one side's figure, in all or for one action or topic."""
-    column = {"action": "step_name", "topic": "topic"}.get(kind or "")
-    return visit.link(
-        "/sessions",
-        period=filters.written(side.period) if side.period else filters.ALL,
-        agent=side.agent,
-        version=side.version,
-        channel=side.channel,
-        traffic="live" if side.is_test is False else filters.ALL,
-        **Drill(metric, {column: [name]} if column else {}).parameters,
-    )
 
 
 def _held(home: Home) -> dict[int, str]:

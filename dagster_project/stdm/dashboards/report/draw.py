@@ -48,6 +48,9 @@ class Links(Protocol):
     def cell(self, chart: Chart, field: Field, row: Row) -> str | None:
         """The address behind a table's cell or, with an empty row, a tile."""
 
+    def comparison(self, tile: Chart) -> str | None:
+        """The address that says why a tile moved."""
+
     def incident(self, row: Row) -> str | None: ...
 
     def points(self, chart: Chart, drawn: dict[str, Any]) -> Markup:

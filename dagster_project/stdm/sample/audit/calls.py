@@ -55,7 +55,7 @@ def plan_calls(session: Session, turn: Turn) -> list[Call]:
             read = rng.randrange(700, 1_400) if is_check else history + rng.randrange(2_400, 4_200)
             written = 0 if step.failure else rng.randrange(12, 70)
             template = _CHECKS.get(step.work, reasoning)
-            model = _MODELS[dialect]
+            model = session.model or _MODELS[dialect]
             calls.append(
                 Call(step.request_id, step.start, feature, model, template, read, written, step)
             )

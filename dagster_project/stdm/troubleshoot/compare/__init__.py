@@ -46,9 +46,9 @@ class Comparison:
     @property
     def unexplained(self) -> list[Metric]:
         """Those that clearly moved, with no driver."""
-        explained = {each.part.metric for each in self.drivers}
+        explained = [each.part.metric for each in self.drivers + self.movers]
         moved = (c.metric for c in self.changes if c.has_moved and c.verdict is not Verdict.UNCLEAR)
-        return [metric for metric in moved if metric not in explained]
+        return [metric for metric in moved if not any(_is_alike(metric, m) for m in explained)]
 
     @property
     def more_sessions(self) -> int | None:
