@@ -134,7 +134,7 @@ class Breakdown:
 
     @cached_property
     def whole(self) -> Tallies:
-        return self.tallies(None).get(None, Tallies())
+        return self._tallies(None).get(None, Tallies())
 
     def parts(self, dimension: Dimension, least_sessions: int = 0) -> list[Part]:
         """The largest share of the change first. None at all if a side is empty."""
@@ -142,7 +142,7 @@ class Breakdown:
             return []
         parts = [
             Part(self.metric, dimension, name, own, self.whole)
-            for name, own in self.tallies(dimension, least_sessions).items()
+            for name, own in self._tallies(dimension, least_sessions).items()
         ]
         return sorted(parts, key=lambda part: (-part.share, part.name or ""))
 
@@ -165,22 +165,34 @@ class Breakdown:
             for p in parts
         ]
 
-    def tallies(
-        self, dimension: Dimension | None, least_sessions: int = 0
+    def moved(self, dimension: Dimension, chance: float) -> list[Part]:
+        """The values whose own figure moved, whatever the whole did. The weightiest come first."""
+        # Counting rows as independent is far cheaper, and overstates the evidence if anything.
+        rough = self._tallies(dimension, by_session=False)
+        bar = statistics.z_for(chance, len(rough))
+        if all(abs(z_of_change(self.metric, each.tested)) < bar for each in rough.values()):
+            return []
+        parts = [part for part in self.parts(dimension) if part.name and abs(part.rate_z) >= bar]
+        return sorted(parts, key=lambda part: -abs(part.rate_effect))
+
+    def _tallies(
+        self, dimension: Dimension | None, least_sessions: int = 0, *, by_session: bool = True
     ) -> dict[str | None, Tallies]:
-        tested = "ln(greatest(value, 0) + 1) * x" if self.metric.unit == "ms" else "y"
+        terms = {"y": "y"} | (
+            {"log": "ln(greatest(value, 0) + 1) * x"} if self.metric.unit == "ms" else {}
+        )
+        is_grouped = by_session and self.metric.fact.name != "sessions"
+        total, grouping = ("sum", "group by name, is_after, session") if is_grouped else ("", "")
+        cells = ", ".join(f"{total}({sql}) as {name}" for name, sql in (terms | {"x": "x"}).items())
         rows = self.con.sql(f"""
-            select name, is_after, {Sums.sql("y", "x")}, {Sums.sql("tested", "x")}
-            from (
-                select name, is_after, sum(y) as y, sum(x) as x, sum({tested}) as tested
-                from ({self._rows(dimension)}) group by name, is_after, session
-            )
+            select name, is_after, {", ".join(Sums.sql(name, "x") for name in terms)}
+            from (select name, is_after, {cells} from ({self._rows(dimension)}) {grouping})
             group by name, is_after
             qualify sum(count(*) filter (x > 0)) over (partition by name) >= {least_sessions}""")
         values: dict[str | None, list[Sums]] = {}
         tests: dict[str | None, list[Sums]] = {}
         for name, is_after, *lists in rows.fetchall():
-            for found, cells in zip((values, tests), lists, strict=True):
+            for found, cells in ((values, lists[0]), (tests, lists[-1])):
                 found.setdefault(name, [Sums(), Sums()])[is_after] = Sums.read(cells)
         return {
             name: Tallies(Tally(*sides), Tally(*tests[name]))
@@ -192,7 +204,10 @@ class Breakdown:
         """The metric's rows, once for each value that they have."""
         fact, (y, x) = self.metric.fact, intervals.row_terms(self.metric, self.quantiles)
         key = dimension and dimension.key(fact)
-        column = key or (duck.identifier(dimension.column) if dimension else "null")
+        # Hashes join and group far faster than ids do.
+        column = (
+            f"hash({key})" if key else duck.identifier(dimension.column) if dimension else "null"
+        )
         rows = (
             f"select {column} as {'key' if key else 'name'}, is_after, "
             f"hash(session_id) as session, ({y})::double as y, ({x})::double as x, "
@@ -200,5 +215,7 @@ class Breakdown:
         )
         if not (dimension and key):
             return rows
-        names = f"select distinct * from ({dimension.values(fact, self.split)})"
+        names = (
+            f"select distinct hash(key) as key, name from ({dimension.values(fact, self.split)})"
+        )
         return f"from ({rows}) left join ({names} where name is not null) using (key)"

@@ -19,8 +19,7 @@ _MOST_SHARE_OF_A_COUNT = 1.5
 _LEAST_SESSIONS = 5
 _SOME_EVIDENCE = 2
 _ALMOST_ALWAYS = 0.98
-# An agent has the same sessions as its new version or its only channel, which say more.
-_AGENT_DISCOUNT = 0.85
+_BROAD_DISCOUNT = 0.85
 
 
 class Driver(NamedTuple):
@@ -92,8 +91,11 @@ def _in_turn(
     A broken action's topic then has nothing left to explain, and a second cause shows clearly.
     """
     left, driver = {(part.dimension, part.name): part for part in others}, first
+    unexplained = 1.0
     while driver:
         yield driver
+        if (unexplained := unexplained - driver.part.share) < _LEAST_SHARE:
+            return
         left.pop((driver.part.dimension, driver.part.name), None)
         breakdown = breakdown.without(driver.part)
         dimensions = dict.fromkeys(dimension for dimension, _ in left)
@@ -108,10 +110,14 @@ def _in_turn(
 
 def _supported(by_dimension: list[list[Part]], sign: float, bar: float) -> list[Driver]:
     found = [each for parts in by_dimension for each in _candidates(parts, sign, bar)]
-    return sorted(
-        (each for each in found if each.strength >= bar),
-        key=lambda d: -round(d.strength, 6) * _AGENT_DISCOUNT ** (d.part.dimension.name == "agent"),
-    )
+    return sorted((each for each in found if each.strength >= bar), key=_rank)
+
+
+def _rank(driver: Driver) -> float:
+    """A whole agent, or its one channel or version, loses a close race to a part of it."""
+    name = driver.part.dimension.name
+    is_broad = name == "agent" or (not driver.is_mix and name in ("channel", "version", "model"))
+    return -round(driver.strength, 6) * (_BROAD_DISCOUNT if is_broad else 1)
 
 
 def _candidates(parts: list[Part], sign: float, bar: float) -> Iterator[Driver]:

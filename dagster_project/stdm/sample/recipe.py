@@ -134,7 +134,7 @@ def demo_recipe(now: datetime) -> Recipe:
         with_audit=True,
         fault_rate=0.03,
         recall_at=ago(5),
-        shifts=(Shift("topic", "Account_Access", ago(7), escalation_rate=0.5),),
+        shifts=(Shift("topic", "Account_Access", ago(7), escalation_rate=0.6),),
     )
 
 

@@ -1,6 +1,7 @@
 """The comparison: `stdm compare` as a page, with each figure leading to its sessions."""
 
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 from starlette.responses import Response
@@ -26,7 +27,7 @@ class _Asked(msgspec.Struct):
 
 def page(visit: Visit) -> Response:
     asked, where = filters.parse(visit.request.query_params, _Asked), visit.apply_filters()
-    form = {
+    form: dict[str, Any] = {
         "asked": asked,
         "metrics": {each.name: each.compare_label for each in COMPARED},
         "dimensions": [each.name for each in dimensions.available(visit.con)],

@@ -62,7 +62,9 @@ def listing(visit: Visit) -> Response:
     driver = dimensions.named(visit.con, asked.dimension) if asked.dimension else None
     # A number or an incident dates its own rows, and their session can have begun the day before.
     if dated := drill or (incident and Drill(METRICS["turn_count"])):
-        among.append(dated.sql(where, driver and driver.has(asked.value, dated.metric.fact)))
+        among.append(
+            dated.sql(where, driver.has(asked.value, dated.metric.fact) if driver else None)
+        )
     elif driver:
         among.append(driver.has(asked.value, FACTS["sessions"]))
     wanted = _search(asked, search.ANY_TRAFFIC if dated else where, ZoneInfo(visit.zone))

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 
 from stdm.common import duck
 from stdm.metrics import METRICS, Metric, dimensions, measure
-from stdm.metrics.breakdown import Breakdown, Part, z_of_change
+from stdm.metrics.breakdown import Breakdown, Part
 from stdm.metrics.dimensions import DIMENSIONS, Dimension, Split
 from stdm.metrics.drivers import Driver, drivers
-from stdm.metrics.statistics import z_for
 from stdm.troubleshoot.compare import traffic
 from stdm.troubleshoot.compare.metrics import COMPARED, Change, Verdict, changes, verdict_on
 from stdm.troubleshoot.compare.sides import Sides
 
-# With the metrics' own 2%, identical sides get a verdict less than 1 time in 20.
-_FALSE_DRIVER_CHANCE, _FALSE_MOVER_CHANCE = 0.02, 0.01
+# With the metrics' own 1.5%, identical sides get a verdict less than 1 time in 20.
+_FALSE_DRIVER_CHANCE, _FALSE_MOVER_CHANCE = 0.015, 0.005
 _MOST_MOVERS = 3
 _WATCHED = (
     ("action", "action_error_rate"),
@@ -106,17 +105,12 @@ def _movers(con: duck.Connection, split: Split, named: Sequence[Driver]) -> list
         known = [each.part for each in (*named, *movers) if _is_alike(each.part.metric, metric)]
         if known and kind == "topic":
             continue
-        breakdown = Breakdown.of(con, metric, split)
-        scores = {
-            value: abs(z_of_change(metric, own.tested))
-            for value, own in breakdown.tallies(dimension).items()
-            if value and (dimension, value) not in {(part.dimension, part.name) for part in known}
-        }
-        bar = z_for(_FALSE_MOVER_CHANCE / len(_WATCHED), len(scores))
-        if moved := {value for value, score in scores.items() if score >= bar}:
-            parts = [part for part in breakdown.parts(dimension) if part.name in moved]
-            parts.sort(key=lambda part: -abs(part.rate_effect))
-            movers += [Driver(part, abs(part.rate_z)) for part in parts[:_MOST_MOVERS]]
+        moved = Breakdown.of(con, metric, split).moved(
+            dimension, _FALSE_MOVER_CHANCE / len(_WATCHED)
+        )
+        listed = {part.name for part in known if part.dimension == dimension}
+        parts = [part for part in moved if part.name not in listed]
+        movers += [Driver(part, abs(part.rate_z)) for part in parts[:_MOST_MOVERS]]
     return movers
 
 

@@ -12,7 +12,7 @@ from stdm.metrics.dimensions import Split
 from stdm.metrics.intervals import Difference, differences
 from stdm.metrics.statistics import z_for
 
-FALSE_VERDICT_CHANCE = 0.02
+FALSE_VERDICT_CHANCE = 0.015
 LEAST_SESSIONS = 30
 LEAST_CHANGE = 0.05
 """As a share of the value before. A smaller one is worth neither more sessions nor a search."""
