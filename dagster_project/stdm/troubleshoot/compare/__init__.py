@@ -74,7 +74,7 @@ def compare(con: duck.Connection, sides: Sides, only: Metric | None = None) -> C
         (before, after),
         found,
         named,
-        [] if only else _movers(con, split, named),
+        _movers(con, split, named, only),
         traffic.mix_shifts(con, split),
         traffic.incidents(con, split),
     )
@@ -97,13 +97,15 @@ def verdict_of(driver: Driver) -> Verdict:
     )
 
 
-def _movers(con: duck.Connection, split: Split, named: Sequence[Driver]) -> list[Driver]:
+def _movers(
+    con: duck.Connection, split: Split, named: Sequence[Driver], only: Metric | None
+) -> list[Driver]:
     """A topic is left out once its errors or its time are explained, as by one of its actions."""
     movers: list[Driver] = []
     for kind, name in _WATCHED:
         dimension, metric = DIMENSIONS[kind], METRICS[name]
         known = [each.part for each in (*named, *movers) if _is_alike(each.part.metric, metric)]
-        if known and kind == "topic":
+        if (known and kind == "topic") or (only and not _is_alike(only, metric)):
             continue
         moved = Breakdown.of(con, metric, split).moved(
             dimension, _FALSE_MOVER_CHANCE / len(_WATCHED)
