@@ -95,7 +95,7 @@ class Metric(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
     @property
     def title(self) -> str:
-        return self.label[0].upper() + self.label[1:]
+        return self.label if self.percentile else self.label[0].upper() + self.label[1:]
 
     @property
     def compare_label(self) -> str:

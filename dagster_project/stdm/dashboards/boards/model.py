@@ -73,8 +73,7 @@ def measure(metric: Metric | str, label: str | None = None) -> Field:
     """A metric of `dbt/metrics.yml`, with milliseconds as seconds."""
     metric = METRICS[metric] if isinstance(metric, str) else metric
     sql = f"{metric.sql()} / 1000.0" if metric.unit == "ms" else metric.sql()
-    title = metric.label if metric.percentile else metric.title
-    return Field(label or title, sql, _UNITS.get(metric.unit, Unit.COUNT), metric)
+    return Field(label or metric.title, sql, _UNITS.get(metric.unit, Unit.COUNT), metric)
 
 
 def dimension(label: str, name: str, unit: Unit = Unit.TEXT, *, of: str | None = None) -> Field:
