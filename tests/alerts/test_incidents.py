@@ -26,7 +26,7 @@ def look(ledger, now, state, *episodes, seen_until=None):
     """One run. Gives the titles of its messages."""
     judgement = Judgement(list(episodes), {episode.key: state for episode in episodes})
     tracking.track(ledger.incidents, judgement, now, news_after(now, seen_until, Settings()))
-    return [message.title for message in announce(ledger, now, 72, {})]
+    return [message.title for message in announce(ledger, now, 72, {}) if not message.is_for_pagers]
 
 
 @pytest.fixture

@@ -51,6 +51,8 @@ def _erase_from(incident: Incident, phrase: Phrase) -> bool:
 
 
 def _written_again(old: Message, incident: Incident, examples: list[str]) -> Message:
+    if old.is_for_pagers:
+        return replace(messages.closing(incident), follows=old.follows)
     is_recovery = old.tone == "success"
     new = messages.recovery(incident) if is_recovery else messages.opening(incident, examples)
-    return replace(new, follows=old.follows)
+    return replace(new, follows=old.follows, is_last=old.is_last)

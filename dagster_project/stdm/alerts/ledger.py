@@ -19,6 +19,10 @@ class Message(msgspec.Struct, frozen=True):
     body: str
     follows: Notified = Notified.OPENING
     """What people had heard before it."""
+    is_last: bool = False
+    """No message about the incident is to follow, so a page must end with this one."""
+    is_for_pagers: bool = False
+    """It only ends a page, and has no news for people."""
 
 
 class QueuedMessage(msgspec.Struct):

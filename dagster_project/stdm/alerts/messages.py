@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
+from msgspec.structs import replace
+
 from stdm.alerts.episode import Episode, Unit
 from stdm.alerts.incident import Cause, Incident, Trouble
 from stdm.alerts.ledger import Message, Tone
@@ -30,6 +32,7 @@ SAMPLE = Message(
     "error rate 12.0%, usually 2.0%\n"
     "Likely cause:\n"
     "action Look_Up_Order (94% of the change in error rate)",
+    is_last=True,
 )
 
 
@@ -88,9 +91,15 @@ def recovery(incident: Incident) -> Message:
     return _message(incident, "success", "Resolved", lines)
 
 
+def closing(incident: Incident) -> Message:
+    """Ends the page of an incident that was given up on."""
+    return replace(_message(incident, "success", "Closed", []), is_for_pagers=True)
+
+
 def _message(incident: Incident, tone: Tone, heading: str, lines: list[str]) -> Message:
     body = "\n".join([*lines, f"Incident {incident.id}"])
-    return Message(incident.id, tone, f"{heading}: {subject(incident)}", body)
+    title = f"{heading}: {subject(incident)}"
+    return Message(incident.id, tone, title, body, is_last=not incident.is_open)
 
 
 def _account(incident: Incident, sessions: Sequence[str]) -> list[str]:

@@ -30,9 +30,10 @@ def post(
         unreached = [each for each in digests if each not in queued.reached]
         if set(queued.receivers) - set(digests) and set(unreached) - set(queued.receivers):
             queued.receivers = unreached
-    ledger.outbox = kept + [
-        QueuedMessage(each, now, digests.copy()) for each in messages if digests
-    ]
+    for message in messages:
+        if takers := [receiver.digest for receiver in receivers if receiver.takes(message)]:
+            kept.append(QueuedMessage(message, now, takers))
+    ledger.outbox = kept
 
 
 def deliver(home: Home, ledger: Ledger, receivers: Sequence[Receiver]) -> int:
@@ -91,7 +92,9 @@ def _next_message(
         return messages.opening(incident, sessions)
     if incident.status is Status.RESOLVED:
         return messages.recovery(incident)
-    reminds = remind_after_hours and incident.is_open and not incident.trouble
+    if incident.status is Status.CLOSED:
+        return messages.closing(incident)
+    reminds = remind_after_hours and not incident.trouble
     if reminds and now - (incident.told_at or now) >= timedelta(hours=remind_after_hours):
         return messages.reminder(incident, sessions)
     return None
