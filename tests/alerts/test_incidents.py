@@ -135,7 +135,7 @@ def test_a_message_gives_the_numbers_the_cause_and_what_to_look_at(ledger):
     (incident,) = ledger.incidents
     incident.causes, incident.session_count = [Cause("action", "Get_Quote", 0.9, "error rate")], 41
     assert messages.opening(incident, ["a1", "b2"]).body.splitlines()[:-1] == [
-        "Sales, since 2026-10-07 09:00 UTC:",
+        "Sales, from 2026-10-07 09:00 UTC to 2026-10-08 00:00 UTC:",
         "error rate 30.0%, usually 2.0%",
         "Sessions affected: 41",
         "Likely cause:",

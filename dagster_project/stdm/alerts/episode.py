@@ -1,7 +1,7 @@
 """What detection hands to the incidents: plain values, so that reading them imports no numpy."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
@@ -20,11 +20,20 @@ class Key:
 
 
 @dataclass(frozen=True)
+class Figures:
+    """A declared metric over an incident's span, and over an earlier one. None is unknown."""
+
+    value: float | None
+    usual: float | None
+    is_total: bool = False
+
+
+@dataclass(frozen=True)
 class Episode:
     """A stretch in which a series was not as usual, or was past its fixed limit.
 
     `first_at` and `last_at` are the starts of its first and last bucket, and `until` is the end of
-    the last. All are aware UTC.
+    the last. All are aware UTC. `value` and `usual` are the detector's, for a bucket on average.
     """
 
     key: Key
@@ -37,6 +46,12 @@ class Episode:
     value: float
     usual: float
     limit: float | None = None
+    figures: Figures | None = None
+    """What people are told. None until a run has measured them."""
+
+    @property
+    def bucket(self) -> timedelta:
+        return self.until - self.last_at
 
 
 class State(StrEnum):

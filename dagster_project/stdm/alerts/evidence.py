@@ -11,7 +11,7 @@ from stdm.common import duck
 from stdm.metrics import Filter, Metric
 from stdm.metrics.dimensions import DIMENSIONS, Dimension, Split
 
-_BASELINE = timedelta(days=14)
+BASELINE = timedelta(days=14)
 _DIMENSION_OF_SCOPE = {"topic": "topic", "action": "action", "pattern": "error pattern"}
 
 
@@ -28,7 +28,7 @@ class Evidence:
     @property
     def split(self) -> Split:
         episode, key = self.episode, self.episode.key
-        before = Filter(key.agent, span=(episode.first_at - _BASELINE, episode.first_at))
+        before = Filter(key.agent, span=(episode.first_at - BASELINE, episode.first_at))
         during = Filter(key.agent, span=(episode.first_at, episode.until))
         if self.scope and episode.metric != NEW_ERROR:
             return Split(before, during, within=((self.scope, str(key.scope)),))

@@ -1,7 +1,8 @@
 """An incident: what people are told of, however many series it shows in."""
 
+import dataclasses
 import hashlib
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 import msgspec
@@ -77,7 +78,8 @@ class Incident(msgspec.Struct, kw_only=True):
 
     @property
     def last_at(self) -> datetime:
-        return max((episode.last_at for episode in self.episodes), default=self.opened_at)
+        """The start of its last hour."""
+        return self.until - timedelta(hours=1) if self.episodes else self.opened_at
 
     @property
     def until(self) -> datetime:
@@ -85,9 +87,13 @@ class Incident(msgspec.Struct, kw_only=True):
 
     @property
     def moves(self) -> dict[Key, Episode]:
-        """The longest episode of each series, which stands for it in messages."""
+        """The longest episode of each series, widened so that all figures are of one span."""
         by_length = sorted(self.episodes, key=lambda episode: episode.until - episode.first_at)
-        longest = {episode.key: episode for episode in by_length}
+        first_at, until = self.first_at, self.until
+        longest = {
+            e.key: dataclasses.replace(e, first_at=first_at, last_at=until - e.bucket, until=until)
+            for e in by_length
+        }
         return dict(sorted(longest.items(), key=lambda item: (item[0].rule, item[0].scope or "")))
 
     def end(self, status: Status, at: datetime) -> None:

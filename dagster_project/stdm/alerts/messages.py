@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from stdm.alerts.episode import Episode, Unit
+from stdm.alerts.episode import Episode, Figures, Unit
 from stdm.alerts.incident import Cause, Incident, Trouble
 from stdm.alerts.ledger import Message, Tone
 from stdm.common.wording import count, inert, minute
@@ -28,7 +28,7 @@ SAMPLE = Message(
     "info",
     "Test of stdm's alerts",
     "Nothing is wrong. An alert reads like this:\n"
-    "Example_Agent, since 2026-01-05 09:00 UTC:\n"
+    "Example_Agent, from 2026-01-05 09:00 UTC to 2026-01-05 12:00 UTC:\n"
     "error rate 12.0%, usually 2.0%\n"
     "Likely cause:\n"
     "action Look_Up_Order (94% of the change in error rate)",
@@ -63,7 +63,7 @@ def line(incident: Incident) -> str:
     """The incident in one line, for the console."""
     if incident.trouble:
         return f"{subject(incident)} ({incident.id}): {incident.detail}"
-    start = f"{plain(incident.agent or '')} from {minute(incident.first_at)} ({incident.id})"
+    start = f"{plain(incident.agent or '')} {_span(incident)} ({incident.id})"
     by_metric: dict[str, str] = {}
     for each in incident.causes:
         by_metric.setdefault(each.label, _cause(each))
@@ -85,7 +85,7 @@ def recovery(incident: Incident) -> Message:
         return _message(incident, "success", "Resolved", [_TROUBLES[incident.trouble][1]])
     lines = [
         f"{plain(incident.agent or '')} is back to normal.",
-        f"From {minute(incident.first_at)} to {minute(incident.until)} it had:",
+        f"What it had, {_span(incident)}:",
         *map(_move, incident.moves.values()),
     ]
     return _message(incident, "success", "Resolved", lines)
@@ -97,7 +97,7 @@ def closing(incident: Incident) -> Message:
 
 
 def _message(incident: Incident, tone: Tone, heading: str, lines: list[str]) -> Message:
-    body = "\n".join([*lines, f"Incident {incident.id}"])
+    body = "\n".join([*lines, f"Incident {incident.id}: stdm open incidents/{incident.id}"])
     title = f"{heading}: {subject(incident)}"
     return Message(incident.id, tone, title, body, is_last=not incident.is_open)
 
@@ -106,11 +106,11 @@ def _account(incident: Incident, sessions: Sequence[str]) -> list[str]:
     if incident.trouble:
         return [incident.detail, "For more: stdm status"]
     lines = [
-        f"{plain(incident.agent or '')}, since {minute(incident.first_at)}:",
+        f"{plain(incident.agent or '')}, {_span(incident)}:",
         *map(_move, incident.moves.values()),
     ]
     if not incident.is_open:
-        lines.append(f"It was over by {minute(incident.until)}.")
+        lines.append("It is over.")
     if incident.session_count:
         lines.append(f"Sessions affected: {incident.session_count:,}")
     lines += ["Likely cause:" if incident.causes else "No one cause stands out."]
@@ -120,20 +120,31 @@ def _account(incident: Incident, sessions: Sequence[str]) -> list[str]:
     return lines
 
 
+def _span(incident: Incident) -> str:
+    return f"from {minute(incident.first_at)} to {minute(incident.until)}"
+
+
 def _move(episode: Episode) -> str:
     key, unit = episode.key, episode.unit
+    # An older release stored only the detector's values, in which traffic is that of a bucket.
+    told = episode.figures or Figures(episode.value, episode.usual)
+    per = " a day" if episode.bucket > timedelta(hours=1) else " an hour"
     if episode.metric == "new_error":
-        sessions = count(round(episode.value), "session")
+        sessions = count(round(told.value or 0), "session")
         return f"a new error in {sessions}: {_quoted(key.scope or '')}"
-    text = f"{episode.label} {_amount(episode.value, unit)}"
+    text = f"{episode.label} {_amount(told.value, unit)}"
     if episode.metric == "traffic":
-        period = "a day" if episode.until - episode.last_at > timedelta(hours=1) else "an hour"
-        text = f"traffic {_amount(episode.value, unit)} sessions {period}"
+        text = f"traffic {_amount(told.value, unit)} sessions{per * (not told.is_total)}"
     if key.scope:
         text += f" for {key.scope_kind} {plain(key.scope)}"
-    text += f", usually {_amount(episode.usual, unit)}"
-    if episode.limit is not None:
-        text += f", past the limit of {_amount(episode.limit, unit)} in rule {plain(key.rule)}"
+    if told.usual is not None:
+        text += f", usually {_amount(told.usual, unit)}"
+    if (limit := episode.limit) is not None:
+        # Some hours or days were past the limit, which the span as a whole need not be.
+        is_past = told.value is not None and (told.value - limit) * (episode.value - limit) > 0
+        text += ", past" if is_past and not told.is_total else ", at times past"
+        text += f" the limit of {_amount(limit, unit)}{per * told.is_total}"
+        text += f" in rule {plain(key.rule)}"
     return text
 
 
@@ -148,9 +159,13 @@ def _quoted(pattern: str) -> str:
     return f'"{plain(pattern)}"'
 
 
-def _amount(value: float, unit: Unit) -> str:
+def _amount(value: float | None, unit: Unit) -> str:
+    if value is None:
+        return "unknown"
+    if unit == "usd":
+        return f"{value:,.3f} USD"
     if unit == "share":
         return f"{value:.1%}"
     if unit == "ms":
         return f"{value / 1000:,.1f} s"
-    return f"{value:,.0f}" if value >= 10 else f"{round(value, 1):g}"
+    return f"{value:,.0f}" if value >= 10 else f"{round(value, 2):g}"

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from stdm.alerts import causes, tracking
+from stdm.alerts import causes, figures, tracking
 from stdm.alerts.ledger import Ledger, Progress
 from stdm.common import duck
 from stdm.home.settings import Settings
@@ -33,11 +33,13 @@ def review(
     tracking.close_abandoned(ledger.incidents, settings.alerts.rule_names, newest)
     settled = newest - _UNSETTLED
     ledger.progress = Progress(newest, settled, _count(con, settled))
-    return {
-        incident.id: causes.explain(con, incident)
-        for incident in ledger.incidents
-        if incident.episodes and (incident.is_open or incident.until > since)
-    }
+    examples = {}
+    for incident in ledger.incidents:
+        is_measured = all(episode.figures for episode in incident.episodes)
+        if incident.episodes and (incident.is_open or incident.until > since or not is_measured):
+            figures.measure(con, incident, ZoneInfo(settings.time_zone))
+            examples[incident.id] = causes.explain(con, incident)
+    return examples
 
 
 def news_after(now: datetime, seen_until: datetime | None, settings: Settings) -> datetime:

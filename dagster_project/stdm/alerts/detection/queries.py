@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 
-from stdm.common.duck import literal
+from stdm.alerts.episode import Key
 from stdm.metrics import FACTS, METRICS, Fact, Filter, Metric
+from stdm.metrics.dimensions import DIMENSIONS, Split
 
 _RANKS = (50, 90, 95, 99)
 
@@ -14,6 +15,19 @@ class Scope:
     agent: str | None = None
     topic: str | None = None
     action: str | None = None
+    pattern: str | None = None
+
+    @classmethod
+    def of(cls, key: Key) -> "Scope":
+        part: dict[str, str | None] = {key.scope_kind: key.scope} if key.scope_kind else {}
+        return cls(key.agent, **part)
+
+    def part(self, fact: Fact, where: Filter) -> str:
+        """A condition for the rows of its topic, action or pattern, among those of `where`."""
+        named = {"topic": self.topic, "action": self.action, "error pattern": self.pattern}
+        near = Split(where, where)
+        tests = [DIMENSIONS[kind].has(name, fact, near) for kind, name in named.items() if name]
+        return " and ".join(tests) or "true"
 
 
 @dataclass(frozen=True)
@@ -46,17 +60,8 @@ class Queries:
 
     def live(self, fact: Fact, scope: Scope) -> str:
         """The `from` and `where` of a fact's live rows, in these dates and this scope."""
-        tests = [Filter(scope.agent, period=(self.first, self.last)).sql(fact)]
-        tests.append("agent_name is not null")
-        if scope.action and fact.name != "actions":
-            key = "session_id" if fact.name == "sessions" else "turn_id"
-            tests.append(f"{key} in (select {key} {self.live(FACTS['actions'], scope)})")
-        elif scope.action:
-            tests.append(f"step_name = {literal(scope.action)}")
-        elif scope.topic and fact.name == "sessions":
-            tests.append(f"session_id in (select session_id {self.live(FACTS['turns'], scope)})")
-        elif scope.topic:
-            tests.append(f"topic = {literal(scope.topic)}")
+        where = Filter(scope.agent, period=(self.first, self.last))
+        tests = [where.sql(fact), "agent_name is not null", scope.part(fact, where)]
         return f"from {fact.table} where {' and '.join(tests)}"
 
     def _stored(self, metric: Metric, scope: Scope, *, hourly: bool) -> str:
