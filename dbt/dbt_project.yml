@@ -12,6 +12,8 @@ vars:
   session_variables: []
   credits_per_action: 20
   credits_per_voice_action: 30
+  credits_per_voice_minute: 0
+  usd_per_conversation: 0
   usd_per_credit: 0.005
 
 models:

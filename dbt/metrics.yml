@@ -269,12 +269,12 @@ facts:
         count: credits is not null
       credits: &credits
         label: Flex Credits
-        description: Flex Credits for actions, metered or estimated.
+        description: Flex Credits, metered or estimated.
         sum: credits
         unit: number
         needs: steps
       estimated_credits: &estimated_credits
-        description: The part of the credits that is estimated from action steps.
+        description: The part of the credits that is estimated from steps or sessions.
         sum: case when is_credits_estimated then credits else 0 * credits end
         unit: number
         needs: steps
@@ -298,7 +298,7 @@ facts:
         better: lower
         needs: steps
       cost_per_session:
-        description: Mean action cost of the sessions whose credits are known.
+        description: Mean cost of the sessions whose credits are known.
         numerator: cost_usd
         denominator: costed_session_count
         unit: usd

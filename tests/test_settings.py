@@ -10,6 +10,10 @@ from tests.support import stdm
         *("[org]\nlook_back_hours = 99999999", "[org]\ncompare_days = 999999"),
         *("[cost]\nusd_per_credit = inf", "[cost]\ncredits_per_action = nan"),
         *("[cost]\ncredits_per_voice_action = 1e300", "[alerts]\nremind_after_hours = 99999999"),
+        *(
+            "[cost]\nmonthly_credit_budget = 0",
+            "[cost]\nusd_per_conversation = 2\nusd_per_credit = 0",
+        ),
         '[[alerts.rules]]\nname = "slow"\nmetric = "ttfr"\nabove = inf',
         '[[alerts.rules]]\nname = "quiet"\nmetric = "traffic"\nbelow = inf',
         *('[escalation]\nactions = ["a\\u0000"]', '[org]\nsf_alias = "a\\u0000"'),

@@ -31,8 +31,3 @@
 {% macro token_count(value) -%}
     cast(try_cast({{ value }} as integer) as bigint)
 {%- endmacro %}
-
-
-{% macro usd(credits) -%}
-    {{ rounded(credits ~ ' * cast(' ~ var('usd_per_credit') ~ ' as double)') }}
-{%- endmacro %}

@@ -158,3 +158,31 @@ def test_writing_the_report_imports_nothing_heavy(sample_home, tmp_path):
 
 def test_home_with_no_warehouse_is_a_wrong_call(home):
     assert stdm(home, "report").status == 2
+
+
+def test_month_has_live_and_test_credits_wherever_it_is_shown(sample_home, tmp_path):
+    by_traffic = "select sum(credits) as used from fct_charges group by is_test order by is_test"
+    live, test = (row["used"] for row in query(sample_home, by_traffic))
+    home = changed(sample_home, tmp_path)
+    home.settings_file.write_text(f"[cost]\nmonthly_credit_budget = {live}")
+
+    month = report.dated(home, None, None, is_test=False).views[0]
+    board = report.recent(sample_home).views[0]
+
+    for view, budget in ((month, "Over the budget"), (board, "No budget")):
+        [row] = view.rows["Flex Credits, live and test"]
+        assert (row["Live"], row["Test"], row["Total"]) == (live, test, live + test)
+        assert "unknown" in row["Outlook"]
+        assert budget in row["Outlook"]
+    assert (
+        f"{live:,.0f} live, {test:,.0f} test" in stdm(sample_home, "status", "--format", "csv").out
+    )
+
+
+def test_month_without_steps_or_usage_has_unknown_credits(sample_home, tmp_path):
+    emptied = "delete from agg_action_daily", "update agg_agent_daily set costed_session_count = 0"
+
+    page = report.dated(changed(sample_home, tmp_path, *emptied), None, None, is_test=False)
+
+    [row] = page.views[0].rows["Flex Credits, live and test"]
+    assert [row[label] for label in ("Live", "Test", "Total", "Total cost")] == [None] * 4

@@ -70,9 +70,27 @@ class Org(Section, frozen=True):
 
 
 class Cost(Section, frozen=True):
+    """At 0, a rate by the minute or by the conversation is off, and actions are priced."""
+
     credits_per_action: Price = 20
     credits_per_voice_action: Price = 30
+    credits_per_voice_minute: Price = 0
+    usd_per_conversation: Price = 0
     usd_per_credit: Price = 0.005
+    monthly_credit_budget: Annotated[float, Meta(gt=0, le=1e15)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.usd_per_conversation > self.usd_per_credit * 1_000_000:
+            raise ValueError(
+                "`usd_per_conversation` is counted in credits, so `usd_per_credit` must be at "
+                "least a millionth of it"
+            )
+
+    @property
+    def rates(self) -> dict[str, float]:
+        """What the marts depend on. A new budget rebuilds nothing."""
+        names = (name for name in self.__struct_fields__ if name != "monthly_credit_budget")
+        return {name: float(getattr(self, name)) for name in names}
 
 
 class Postgres(Section, frozen=True):

@@ -15,6 +15,7 @@ from stdm.ingest import holding
 from stdm.lake import damage, freshness
 from stdm.lake.manifest import ASIDE, Delivery, Source, Status, Verdict
 from stdm.lake.store import Lake
+from stdm.metrics import budget
 from stdm.warehouse import reader
 
 _MOST_ROWS_NAMED = 5
@@ -37,6 +38,7 @@ def survey(home: Home, now: datetime) -> list[Item]:
         *_run(home),
         *_losses(lake),
         *_alerts(home, now),
+        *_credits(home),
         *_pull(lake),
         *_tables(lake, now),
         *_gaps(lake),
@@ -75,6 +77,23 @@ def _alerts(home: Home, now: datetime) -> Iterator[Item]:
         message, left = letter.message, count(len(letter.receivers), "receiver")
         detail = f'"{message.title}" has yet to reach {left}. The next run will retry.'
         yield Item("message", message.incident_id, "undelivered", detail, time=letter.written_at)
+
+
+def _credits(home: Home) -> Iterator[Item]:
+    if not home.warehouse.exists():
+        return
+    with reader.marts(home) as con:
+        # A warehouse of an earlier release has no status until its next run.
+        has_status = "log_status" in duck.values(con, "show tables")
+        if not (filling := has_status and duck.scalar(con, "select newest_date from log_status")):
+            return
+        month = budget.outlook(con, filling, home.settings.cost.monthly_credit_budget)
+    live, test, total = (
+        "unknown" if each is None else f"{each:,.0f}"
+        for each in (month.used.live, month.used.test, month.used.total)
+    )
+    detail = f"Up to {filling}: {live} live, {test} test, {total} in all. {month.summary}"
+    yield Item("credits", f"{filling:%Y-%m}", month.verdict, detail)
 
 
 def _last_pull(lake: Lake, status: Status | None = None) -> Delivery | None:

@@ -10,6 +10,7 @@ from stdm.common import duck
 from stdm.lake import freshness
 from stdm.lake.manifest import Delivery, Source
 from stdm.lake.store import Lake
+from stdm.metrics import budget
 
 STATE_TABLES = ("log_status", "log_deliveries", "log_checks", "fct_incidents")
 """No marts: these are published even when a run is refused or fails."""
@@ -31,6 +32,9 @@ _STATUS = {
     "newest_row_at": "timestamp",
     "newest_date": "date",
     "stale_at": "timestamp",
+    "credit_period": "varchar",
+    **dict.fromkeys(["live_credits", "test_credits", "total_credits", "cost_usd"], "double"),
+    "credit_outlook": "varchar",
 }
 
 
@@ -59,9 +63,16 @@ def record_status(
     con: duck.Connection, lake: Lake, now: datetime, run: RunStatus, *, has_new_marts: bool
 ) -> None:
     """The one row of `log_status`. Its freshness is that of the marts, which can lag the lake."""
-    row = {"recorded_at": now, "run_started_at": run.started_at, "run_outcome": run.outcome}
+    row: dict[str, Any] = {
+        "recorded_at": now,
+        "run_started_at": run.started_at,
+        "run_outcome": run.outcome,
+    }
     if has_new_marts or "log_status" not in duck.values(con, "show tables"):
         row |= _freshness(lake, now)
+        if has_new_marts and row["newest_date"]:
+            limit = lake.home.settings.cost.monthly_credit_budget
+            row |= budget.outlook(con, row["newest_date"], limit).columns
     else:
         row = duck.records(con, "from log_status")[0] | row
     con.execute(f"create or replace table log_status as {duck.rows_query([row], _STATUS)}")

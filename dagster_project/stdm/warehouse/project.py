@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import yaml
-from msgspec.structs import asdict
 
 from stdm.common import atomic, duck
 from stdm.common.dbt_files import DIRECTORY
@@ -78,7 +77,7 @@ class Project:
             "escalation_actions": sorted(settings.escalation.actions),
             "escalation_topics": sorted(settings.escalation.topics),
             "session_variables": settings.promoted_variables,
-            **{name: float(rate) for name, rate in asdict(settings.cost).items()},
+            **settings.cost.rates,
         }
 
     def fingerprint(self) -> dict[str, str]:

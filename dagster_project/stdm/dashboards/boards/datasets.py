@@ -134,6 +134,8 @@ from ({_TROUBLES}) as troubles
     {},
 )
 """One row, which says whether all is well. Staleness is judged by the clock of whoever reads it."""
+CREDITS = Dataset("credits", "select * from {log_status} where credit_period is not null", {})
+"""The newest month's credits, as the last run worked them out."""
 INCIDENTS = Dataset(
     "incidents",
     f"""

@@ -81,6 +81,23 @@ ABOUT = Chart(
     (Field("Coverage, before any filter", "note"),),
     width=GRID_WIDTH,
 )
+CREDITS = Chart(
+    "Flex Credits, live and test",
+    Kind.TABLE,
+    datasets.CREDITS,
+    (
+        Field("Period", "credit_period"),
+        Field("Live", "live_credits", Unit.COUNT),
+        Field("Test", "test_credits", Unit.COUNT),
+        Field("Total", "total_credits", Unit.COUNT),
+        Field("Total cost", "cost_usd", Unit.USD),
+        Field("Outlook", "credit_outlook"),
+    ),
+    description="Test traffic is metered too. Each charge counts on its own date. Not an invoice.",
+    width=GRID_WIDTH,
+    if_empty="Unknown until a run publishes dated sessions.",
+    is_summary=True,
+)
 INCIDENTS = latest(
     "Recent incidents",
     datasets.INCIDENTS,

@@ -14,6 +14,7 @@ from stdm.dashboards.boards.model import (
 )
 from stdm.dashboards.boards.parts import (
     AGENT,
+    CREDITS,
     DATE,
     INCIDENTS,
     TOP,
@@ -321,6 +322,7 @@ COST = Board(
         *TOP,
         tiles(_USE),
         tiles(_TRUST),
+        (CREDITS,),
         (
             trend("Cost per session by day", "cost_per_session", is_summary=True),
             trend("Tokens per session by day", "tokens_per_session"),

@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from stdm.common import atomic, duck
 from stdm.common.errors import UsageError
 from stdm.dashboards.boards.definitions import BOARDS, PIPELINE
-from stdm.dashboards.boards.parts import ABOUT
+from stdm.dashboards.boards.parts import ABOUT, CREDITS
 from stdm.dashboards.report import draw
-from stdm.dashboards.report.query import Period, View, read, status
+from stdm.dashboards.report.query import Period, Row, View, read, status
 from stdm.home import Home
-from stdm.metrics import METRICS, Fact, Filter, measure
+from stdm.metrics import METRICS, Fact, Filter, budget, measure
 from stdm.metrics.query import parse_period
 from stdm.warehouse import reader
 
@@ -96,6 +96,8 @@ def dated(home: Home, days: Period | None, agent: str | None, *, is_test: bool) 
             if traffic in own and where.period and any(measure(con, _ACTIVITY, where).values()):
                 view = View(where, days.previous.within(history), is_summary=True)
                 read(con, _OF_TRAFFIC, [view], zone)
+                filling = view.filling or history.last
+                view.rows[CREDITS.title] = [_credits(con, home, days, agent, filling)]
                 # The present state bears only on a page whose days are not over.
                 state = status(con, home) if days.last >= history.last else None
                 return draw.Page(as_of, zone, [view], state, dated=days)
@@ -103,6 +105,19 @@ def dated(home: Home, days: Period | None, agent: str | None, *, is_test: bool) 
     raise UsageError(
         f"There are no {sessions}{whose} in {days}. The data runs from {first} to {last}."
     )
+
+
+def _credits(
+    con: duck.Connection, home: Home, days: Period, agent: str | None, filling: date
+) -> Row:
+    """Of a dated page's own days and agent, where the boards have the newest month."""
+    if days.is_month and not agent:
+        limit = home.settings.cost.monthly_credit_budget
+        columns = budget.outlook(con, filling, limit, days.first).columns
+    else:
+        note = "Only a whole month of all agents is set against the budget."
+        columns = budget.usage(con, days, agent).columns(str(days), note)
+    return {field.label: columns[field.sql] for field in CREDITS.fields}
 
 
 @contextmanager

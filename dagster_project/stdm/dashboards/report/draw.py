@@ -104,14 +104,15 @@ def templates() -> jinja2.Environment:
     return environment
 
 
-def written(value: Any, unit: Unit = Unit.TEXT) -> str:
+def written(value: Any, unit: Unit = Unit.TEXT, *, in_full: bool = False) -> str:
+    """`in_full` keeps every digit of millions, for figures that a reader adds up."""
     if value is None:
         return "\N{EN DASH}"
     match unit:
         case Unit.NUMBER if value < 100:
             return f"{value:z.1f}"
         case Unit.COUNT | Unit.NUMBER:
-            return f"{value / 1e6:,.1f}M" if value >= 1e6 else f"{value:,.0f}"
+            return f"{value / 1e6:,.1f}M" if value >= 1e6 and not in_full else f"{value:,.0f}"
         case Unit.RATE:
             return f"{value:.1%}"
         case Unit.CHANGE:

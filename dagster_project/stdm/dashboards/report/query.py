@@ -212,6 +212,8 @@ def _in_zone(cell: Any, zone: str) -> Any:
 
 
 def _read_unfiltered(con: duck.Connection, chart: Chart, views: Sequence[View]) -> None:
+    if "log_status" in chart.dataset.tables and not _has_status(con):
+        return
     rows = [row | {"is_current": True} for row in duck.records(con, chart.select())]
     for view in views:
         view.rows[chart.title] = rows

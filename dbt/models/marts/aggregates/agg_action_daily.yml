@@ -27,8 +27,8 @@ models:
       - {name: duration_p90_ms, description: "The 90th percentile. From a run's start to its end. Sample: `timed_action_count`. NULL if no steps have arrived."}
       - {name: duration_p95_ms, description: "The 95th percentile. From a run's start to its end. Sample: `timed_action_count`. NULL if no steps have arrived."}
       - {name: duration_p99_ms, description: "The 99th percentile. From a run's start to its end. Sample: `timed_action_count`. NULL if no steps have arrived."}
-      - {name: credits, description: "Flex Credits for actions, metered or estimated."}
-      - {name: estimated_credits, description: "The part of the credits that is estimated from action steps."}
+      - {name: credits, description: "Flex Credits, metered or estimated."}
+      - {name: estimated_credits, description: "The part of the credits that is estimated from steps or sessions."}
       - {name: cost_usd, description: "The credits at the price in the settings. Not an invoice."}
       # End of what is generated.
 

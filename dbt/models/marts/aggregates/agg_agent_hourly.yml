@@ -59,11 +59,11 @@ models:
       - {name: total_tokens, description: "Tokens sent and written. NULL if no audit data."}
       - {name: tokens_per_session, description: "Mean tokens of the sessions whose tokens are known. Denominator: `token_counted_session_count`. NULL if no audit data."}
       - {name: costed_session_count, description: "Sessions whose usage or steps have arrived, so that their credits are known."}
-      - {name: credits, description: "Flex Credits for actions, metered or estimated. NULL if no steps have arrived."}
-      - {name: estimated_credits, description: "The part of the credits that is estimated from action steps. NULL if no steps have arrived."}
+      - {name: credits, description: "Flex Credits, metered or estimated. NULL if no steps have arrived."}
+      - {name: estimated_credits, description: "The part of the credits that is estimated from steps or sessions. NULL if no steps have arrived."}
       - {name: cost_usd, description: "The credits at the price in the settings. Not an invoice. NULL if no steps have arrived."}
       - {name: credits_per_session, description: "Mean credits of the sessions whose credits are known. Denominator: `costed_session_count`. NULL if no steps have arrived."}
-      - {name: cost_per_session, description: "Mean action cost of the sessions whose credits are known. Denominator: `costed_session_count`. NULL if no steps have arrived."}
+      - {name: cost_per_session, description: "Mean cost of the sessions whose credits are known. Denominator: `costed_session_count`. NULL if no steps have arrived."}
       - {name: costed_deflected_session_count, description: "Deflected sessions whose credits are known."}
       - {name: credits_per_deflected_session, description: "The credits of all scored sessions, for each one that was deflected. Denominator: `costed_deflected_session_count`. NULL if no sessions are scored."}
       - {name: turn_count, description: "Turns that started in the period, welcome turns included."}

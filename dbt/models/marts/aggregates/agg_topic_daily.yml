@@ -74,8 +74,8 @@ models:
       - {name: tokens_per_turn, description: "Mean tokens of the turns that used any. Denominator: `token_counted_turn_count`. NULL if no audit data."}
       - {name: llm_call_count, description: "LLM calls of these turns. NULL if no audit data."}
       - {name: total_tokens, description: "Tokens sent and written in these turns. NULL if no audit data."}
-      - {name: credits, description: "Flex Credits for actions, metered or estimated. NULL if no steps have arrived."}
-      - {name: estimated_credits, description: "The part of the credits that is estimated from action steps. NULL if no steps have arrived."}
+      - {name: credits, description: "Flex Credits, metered or estimated. NULL if no steps have arrived."}
+      - {name: estimated_credits, description: "The part of the credits that is estimated from steps or sessions. NULL if no steps have arrived."}
       - {name: cost_usd, description: "The credits at the price in the settings. Not an invoice. NULL if no steps have arrived."}
       # End of what is generated.
 

@@ -79,7 +79,11 @@ joined as (
         {{ zero_filled('steps', ['action_count', 'error_count'], has_its_steps) }},
         calls.llm_call_count, calls.prompt_tokens, calls.completion_tokens, calls.total_tokens,
         coalesce(calls.audited_llm_step_count, 0) as audited_llm_step_count,
-        {{ zero_filled('charges', ['credits'], 'sessions.has_usage or ' ~ has_its_steps) }},
+        {{ priced_by('sessions') }} as priced_by,
+        coalesce(
+            charges.credits,
+            case when sessions.has_usage or {{ has_its_steps }} then 0 end
+        ) as credits,
         scores.deflection_score, scores.scored_as, scores.quality_score, scores.intent,
         coalesce(scores.quality_score_count, 0) as quality_score_count,
         {% for name in var('session_variables') %}
@@ -128,7 +132,7 @@ select
     llm_call_count, prompt_tokens, completion_tokens, total_tokens,
     llm_step_count, audited_llm_step_count,
     credits,
-    not has_usage as is_credits_estimated,
+    not has_usage or priced_by <> 'action' as is_credits_estimated,
     {{ usd('credits') }} as cost_usd,
     {% for name in var('session_variables') %}
         "var_{{ name }}",

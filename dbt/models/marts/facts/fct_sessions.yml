@@ -255,3 +255,26 @@ unit_tests:
         session_id,task_resolution,thumbs_up_count,total_tokens,audited_llm_step_count,cost_usd,is_credits_estimated
         s,fully_resolved,0,142,1,0.3,false
         t,,,,0,,true
+
+  - name: call_priced_by_the_minute_is_an_estimate_that_needs_no_steps
+    model: fct_sessions
+    overrides:
+      macros: {is_touched: "true"}
+      vars: {credits_per_voice_minute: 60}
+    given:
+      - input: ref('int_sessions')
+        rows:
+          - {session_id: s, is_voice: true, has_usage: true}
+          - {session_id: t, is_voice: true, has_usage: false}
+      - input: ref('int_session_ends')
+        rows: [{session_id: s}, {session_id: t}]
+      - input: ref('fct_charges')
+        rows: [{session_id: s, credits: 60}, {session_id: t, credits: 120}]
+      - {input: ref('fct_turns'), rows: []}
+      - {input: ref('fct_llm_calls'), rows: []}
+      - {input: ref('int_turn_steps'), rows: []}
+      - {input: ref('int_session_scores'), rows: []}
+    expect:
+      rows:
+        - {session_id: s, credits: 60, is_credits_estimated: true}
+        - {session_id: t, credits: 120, is_credits_estimated: true}

@@ -1,6 +1,9 @@
 -- One row per TURN interaction. What its steps would tell is NULL until they arrive.
 {% set credits -%}
-    coalesce(joined.credits, case when joined.has_usage or joined.has_its_steps then 0 end)
+    case
+        when joined.priced_by = 'action'
+            then coalesce(joined.credits, case when joined.has_usage or joined.has_its_steps then 0 end)
+    end
 {%- endset %}
 with
 
@@ -33,6 +36,8 @@ joined as (
         turns.*,
         sessions.agent_name, sessions.agent_version, sessions.channel, sessions.is_test,
         sessions.is_engaged, sessions.has_requests, sessions.has_usage,
+        -- The price of a whole call or conversation cannot be shared out among its turns.
+        {{ priced_by('sessions') }} as priced_by,
         steps.step_count, steps.llm_step_count, steps.action_count, steps.error_count,
         steps.has_successful_action, steps.is_interrupted,
         -- A turn with no user message, such as a welcome, need not have any.

@@ -160,3 +160,23 @@ unit_tests:
         waiting,true,,,
         only_welcome,false,0,0,
         bare,,,,
+
+  - name: turn_of_a_call_priced_by_the_minute_has_no_credits_of_its_own
+    model: fct_turns
+    overrides:
+      macros: {is_touched: "true"}
+      vars: {credits_per_voice_minute: 60}
+    given:
+      - input: ref('int_turns')
+        rows: [{session_id: call, turn_id: spoken}, {session_id: chat, turn_id: typed}]
+      - input: ref('int_sessions')
+        rows:
+          - {session_id: call, is_voice: true, has_usage: true}
+          - {session_id: chat, is_voice: false, has_usage: true}
+      - {input: ref('int_turn_steps'), rows: []}
+      - {input: ref('fct_llm_calls'), rows: []}
+      - {input: ref('fct_charges'), rows: []}
+      - {input: ref('int_turn_verdicts'), rows: []}
+      - {input: ref('int_turn_audit'), rows: []}
+    expect:
+      rows: [{turn_id: spoken, credits: null}, {turn_id: typed, credits: 0}]
