@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from stdm.common.errors import StdmError, UsageError
 from stdm.dashboards.boards import BOARDS
-from stdm.dashboards.pages import comparing, incidents, sessions, views
+from stdm.dashboards.pages import comparing, incidents, intents, sessions, views
 from stdm.dashboards.pages.access import Access, Tokens
 from stdm.dashboards.pages.filters import tidied
 from stdm.dashboards.pages.visit import NothingPublishedError, Visit, templates
@@ -32,6 +32,7 @@ PAGES: dict[str, Callable[[Visit], Response]] = {
     "/incidents/{id}": incidents.detail,
     "/sessions": sessions.listing,
     "/sessions/{id:path}": sessions.detail,
+    "/intents": intents.listing,
     "/findings": views.findings,
     "/compare": comparing.page,
     "/deliveries": views.deliveries,
