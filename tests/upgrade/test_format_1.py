@@ -36,6 +36,12 @@ def stored_rows(home, table, columns):
     return rows.select(*(f'"{name}"' for name in columns or rows.columns)).order("all")
 
 
+@pytest.mark.parametrize("command", ["sessions", "intents", "report"])
+def test_before_the_first_run_a_command_that_needs_new_columns_says_to_rebuild(before, command):
+    result = stdm(before, command)
+    assert (result.status, "`stdm rebuild`" in result.err) == (1, True)
+
+
 def test_every_stored_cell_is_kept(before, after):
     for table in TABLES.values():
         if (before.lake / table.name).exists():

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from stdm.common import atomic, duck
+from stdm.common.stored import FORMAT_VERSION
 from stdm.home import Home
 from stdm.lake.forgetting import Forgotten
 from stdm.metrics import headline
@@ -133,6 +134,7 @@ def _seal(engine: Engine, draft: Draft) -> Build:
             headline.read(con),
             home_models.relations(project.manifest),
             engine.seal(con),
+            FORMAT_VERSION,
         )
         stored = duck.literal(msgspec.json.encode(record).decode())
         con.execute(f"create or replace table {BUILD_TABLE} as select {stored} as record")

@@ -9,6 +9,7 @@ import msgspec
 
 from stdm.common import duck
 from stdm.common.errors import StdmError, UsageError
+from stdm.common.stored import FORMAT_VERSION
 from stdm.home import Home
 
 BUILD_TABLE = "_stdm.build"
@@ -26,6 +27,8 @@ class Build(msgspec.Struct):
     relations: list[str]
     iceberg: dict[str, str] = {}
     """On Trino, the metadata file of each table."""
+    format_version: int = 1
+    """Of the release that made it. An earlier one's marts lack columns that commands now read."""
 
     @property
     def iceberg_location(self) -> str:
@@ -48,6 +51,13 @@ def marts(home: Home) -> Iterator[duck.Connection]:
         reach_storage(con, location)
         try:
             yield con
+        except (duckdb.BinderException, duckdb.CatalogException) as error:
+            if build and build.format_version == FORMAT_VERSION:
+                raise
+            raise StdmError(
+                f"Another release of stdm built {home.warehouse}. The next run brings it up to "
+                "date, and so does `stdm rebuild`."
+            ) from error
         except duckdb.IOException as error:
             if not location:
                 raise
