@@ -5,8 +5,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from benchmarks import alert_marts
+from stdm.alerts import tracking
 from stdm.alerts.detection import judge
-from stdm.alerts.episode import Key, State
+from stdm.alerts.episode import Gap, Key, State
+from stdm.alerts.ledger import Ledger
+from stdm.alerts.outbox import announce
 from stdm.common import duck
 from stdm.home.settings import AlertRule, Alerts, Settings
 from stdm.warehouse import reader
@@ -132,6 +135,46 @@ def test_an_agent_that_falls_silent_while_another_goes_on_is_a_drop(org):
 def test_a_quiet_weekend_is_not_a_drop(org):
     judgement = judged(org, "delete from turns where day % 7 > 4 and seat >= 10", since=START)
     assert TRAFFIC not in [each.key for each in judgement.episodes]
+
+
+def test_a_missing_day_is_a_gap_and_no_drop_in_traffic(org):
+    limit = AlertRule("quiet", "traffic", below=5)
+    judgement = judged(org, "delete from turns where day = 29", rules=(limit,))
+    assert (judgement.gaps, judgement.episodes) == ([Gap(at(29), at(30))], [])
+
+
+@pytest.mark.parametrize(
+    ("change", "until"),
+    [
+        ("is_test = true where day = 29", at(30)),
+        ("delete from turns where day = 29 and hour < 6", at(29, 6)),
+    ],
+)
+def test_a_day_of_tests_alone_or_a_few_empty_hours_are_a_drop_and_no_gap(org, change, until):
+    judgement = judged(org, change)
+    assert (judgement.gaps, spans(judgement)) == ([], [("traffic", at(29), until)])
+
+
+def test_an_org_that_closes_at_weekends_has_no_gap(org):
+    assert judged(org, "delete from turns where day % 7 > 4").gaps == []
+
+
+@pytest.mark.parametrize(
+    ("day", "is_filled", "heading"), [(32, True, "Resolved"), (45, False, "Closed")]
+)
+def test_a_gap_is_told_once_and_ends_when_filled_or_given_up_on(day, is_filled, heading):
+    ledger, gaps = Ledger(), [Gap(at(3), at(4)), Gap(at(29), at(30))]
+
+    def told(gaps, now):
+        tracking.track_gaps(ledger.incidents, gaps, now, news_after=now - timedelta(days=1))
+        return announce(ledger, now, 72, {})
+
+    [alert] = told(gaps, at(30, 5))
+    assert alert.title == "Alert: missing data"
+    assert "from 2026-09-01 00:00 UTC to 2026-09-02 00:00 UTC" in alert.body
+    assert told(gaps, at(31)) == []
+    [ending] = told(gaps[:1] if is_filled else gaps, at(day))
+    assert ending.title == f"{heading}: missing data"
 
 
 def test_a_lasting_shift_becomes_normal(org):

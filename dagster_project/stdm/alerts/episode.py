@@ -54,6 +54,14 @@ class Episode:
         return self.until - self.last_at
 
 
+@dataclass(frozen=True)
+class Gap:
+    """Whole hours that are missing from the data."""
+
+    first_at: datetime
+    until: datetime
+
+
 class State(StrEnum):
     """Only CALM is recovery: it takes enough later data to show that the series is as usual."""
 
@@ -68,3 +76,4 @@ class Judgement:
     episodes: list[Episode] = field(default_factory=list)
     states: dict[Key, State] = field(default_factory=dict)
     calm_since: dict[Key, datetime] = field(default_factory=dict)
+    gaps: list[Gap] = field(default_factory=list)

@@ -31,6 +31,7 @@ class Trouble(StrEnum):
     """What can go wrong with the pipeline itself. Each is a default rule."""
 
     STALE_DATA = "stale_data"
+    MISSING_DATA = "missing_data"
     BLOCKED_RUN = "blocked_run"
     FAILED_RUN = "failed_run"
 

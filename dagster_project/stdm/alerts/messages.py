@@ -19,6 +19,7 @@ _EMPHASIS = re.compile(r"\b_+|_+\b")
 _SHORT_LABELS = {"traffic": "traffic", "new_error": "new error"}
 _TROUBLES = {
     Trouble.STALE_DATA: ("stale data", "New rows have arrived."),
+    Trouble.MISSING_DATA: ("missing data", "Sessions of that time have arrived."),
     Trouble.BLOCKED_RUN: ("blocked run", "A run has published with nothing refused."),
     Trouble.FAILED_RUN: ("failed run", "A run has published again."),
 }

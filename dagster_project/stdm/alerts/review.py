@@ -4,6 +4,7 @@ from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from stdm.alerts import causes, figures, tracking
+from stdm.alerts.incident import Trouble
 from stdm.alerts.ledger import Ledger, Progress
 from stdm.common import duck
 from stdm.home.settings import Settings
@@ -29,7 +30,10 @@ def review(
     # Judged as of its own end, an old export still shows what recovered within it.
     judgement = judge(con, settings, min(now, newest + timedelta(days=1)), since)
     seen_until = progress.newest_turn_at if progress and not is_backfill else None
-    tracking.track(ledger.incidents, judgement, now, news_after(now, seen_until, settings))
+    news = news_after(now, seen_until, settings)
+    tracking.track(ledger.incidents, judgement, now, news)
+    if Trouble.MISSING_DATA not in settings.alerts.off:
+        tracking.track_gaps(ledger.incidents, judgement.gaps, now, news)
     tracking.close_abandoned(ledger.incidents, settings.alerts.rule_names, newest)
     settled = newest - _UNSETTLED
     ledger.progress = Progress(newest, settled, _count(con, settled))

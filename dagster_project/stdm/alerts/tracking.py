@@ -4,8 +4,9 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from stdm.alerts.episode import Episode, Judgement, State
+from stdm.alerts.episode import Episode, Gap, Judgement, State
 from stdm.alerts.incident import Incident, Notified, Status, Trouble, incident_id
+from stdm.common.wording import minute
 
 _LONGEST_PAUSE = timedelta(hours=24)
 _GIVE_UP_AFTER = timedelta(days=14)
@@ -33,6 +34,35 @@ def track(
             incident.told = Notified.NOTHING
         if incident.is_open and (calm_at := _calm_at(incident, judgement, now)):
             incident.end(Status.RESOLVED, calm_at)
+
+
+def track_gaps(
+    incidents: list[Incident], gaps: list[Gap], now: datetime, news_after: datetime
+) -> None:
+    """Each gap is a trouble of its own, which begins when the gap does and ends once it is filled.
+
+    One that stays is given up on, for the source may have nothing to fill it with.
+    """
+    known = {each.opened_at: each for each in incidents if each.trouble is Trouble.MISSING_DATA}
+    for gap in gaps:
+        if gap.first_at not in known:
+            known[gap.first_at] = Incident(
+                id=incident_id(Trouble.MISSING_DATA, gap.first_at.isoformat()),
+                opened_at=gap.first_at,
+                trouble=Trouble.MISSING_DATA,
+                told=Notified.NOTHING if gap.until >= news_after else Notified.HISTORY,
+            )
+            incidents.append(known[gap.first_at])
+        known[gap.first_at].detail = (
+            f"No agent has a session from {minute(gap.first_at)} to {minute(gap.until)}. "
+            "Load that time again. If the source has none either, no agent was in use."
+        )
+    ends = {gap.first_at: gap.until for gap in gaps}
+    for start, incident in known.items():
+        if incident.is_open and now - ends.get(start, start) > _GIVE_UP_AFTER:
+            incident.end(Status.CLOSED, now)
+        elif incident.is_open and start not in ends:
+            incident.end(Status.RESOLVED, now)
 
 
 def close_abandoned(

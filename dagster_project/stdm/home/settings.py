@@ -26,7 +26,9 @@ Name = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]*\Z")]
 """Any text without a control character."""
 DateOrder = Literal["day-first", "month-first"]
 Metric = Literal["error_rate", "ttfr", "escalation_rate", "tokens", "traffic"]
-DefaultRule = Literal[Metric, "new_error", "stale_data", "blocked_run", "failed_run"]
+DefaultRule = Literal[
+    Metric, "new_error", "stale_data", "missing_data", "blocked_run", "failed_run"
+]
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

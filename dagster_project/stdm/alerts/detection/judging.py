@@ -42,7 +42,7 @@ def judge(con: duck.Connection, settings: Settings, as_of: datetime, since: date
     if NEW_ERROR not in settings.alerts.off:
         findings += _new_errors(marts, first_day)
 
-    judgement = Judgement()
+    judgement = Judgement(gaps=marts.gaps)
     for found in findings:
         spans = join(found.verdict.marks)
         episodes = [_episode(found, span) for span in spans]

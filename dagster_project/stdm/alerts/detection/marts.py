@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from stdm.alerts.detection import gaps
 from stdm.alerts.detection.queries import Queries, Scope
 from stdm.alerts.detection.rules import Rule
 from stdm.alerts.detection.series import HOUR, Buckets, Floats, Kind, Series, Watched, instant
@@ -17,6 +18,7 @@ class Marts:
     def __init__(self, con: duck.Connection, zone: ZoneInfo, first: date, as_of: datetime) -> None:
         self.hours = Buckets.between(first, as_of, zone, hourly=True)
         self.days = Buckets.between(first, as_of, zone, hourly=False)
+        self.gaps = gaps.find(con, first, as_of)
         self._con = con
         self._queries = Queries(
             first, as_of.astimezone(zone).date(), instant(self.hours.start[-1]).minute
@@ -70,4 +72,7 @@ class Marts:
             # A day may lack its last hour, so that an export cut at midnight has its last day.
             grace = HOUR if buckets is self.days else 0
             size = (buckets.end - grace <= self._newest).astype(np.float64)
+            for gap in self.gaps:
+                start, end = gap.first_at.timestamp(), gap.until.timestamp()
+                size[(buckets.end > start) & (buckets.start < end)] = 0
         return Series(kind, buckets, cells[:, 0], size, cells[:, 2:])
