@@ -8,9 +8,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from aiosmtpd.controller import Controller
 
+from tests.alerts import clockwork
 from tests.support import free_port
 
 SECRET = "s3cret-token"
+org = pytest.fixture(clockwork.org)
 
 
 class Receiver:

@@ -15,7 +15,7 @@ from tests.support import stdm
     ("rule", "named"),
     [
         ('metric = "ttfr", abve = 1', "no setting `abve`"),
-        ('metric = "latency"', r"alerts.rules\[0\].metric"),
+        ('metric = "latency"', "`metric` 'latency' is none of"),
         ('metric = "error_rate", above = 5', "`above` is a share"),
         ('metric = "ttfr", above = 5, below = 1', "`above` and `below`"),
         ('metric = "tokens", action = "A"', "`action` goes with"),

@@ -7,6 +7,7 @@ from typing import Literal
 
 ScopeKind = Literal["topic", "action", "pattern"]
 Unit = Literal["count", "share", "ms", "usd", "number"]
+NO_SESSIONS = "no_sessions"
 
 
 @dataclass(frozen=True)

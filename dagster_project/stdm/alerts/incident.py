@@ -7,7 +7,7 @@ from enum import StrEnum
 
 import msgspec
 
-from stdm.alerts.episode import Episode, Key
+from stdm.alerts.episode import NO_SESSIONS, Episode, Key
 
 
 class Status(StrEnum):
@@ -66,6 +66,10 @@ class Incident(msgspec.Struct, kw_only=True):
     @property
     def is_open(self) -> bool:
         return self.status is Status.OPEN
+
+    @property
+    def is_of_silent_agent(self) -> bool:
+        return any(episode.metric == NO_SESSIONS for episode in self.episodes)
 
     @property
     def rules(self) -> list[str]:

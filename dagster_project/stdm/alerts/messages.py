@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from stdm.alerts.episode import Episode, Figures, Unit
+from stdm.alerts.episode import NO_SESSIONS, Episode, Figures, Unit
 from stdm.alerts.incident import Cause, Incident, Trouble
 from stdm.alerts.ledger import Message, Tone
 from stdm.common.wording import count, inert, minute
@@ -16,7 +16,7 @@ _LONGEST_NAME = 90
 _MARKUP = str.maketrans("@<>[]*`~|&#\\", "\uff20\u2039\u203a()\u2217'\u223c\u00a6\uff06\uff03/")
 _LINK = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)", re.IGNORECASE)
 _EMPHASIS = re.compile(r"\b_+|_+\b")
-_SHORT_LABELS = {"traffic": "traffic", "new_error": "new error"}
+_SHORT_LABELS = {"traffic": "traffic", "new_error": "new error", NO_SESSIONS: "no sessions"}
 _TROUBLES = {
     Trouble.STALE_DATA: ("stale data", "New rows have arrived."),
     Trouble.MISSING_DATA: ("missing data", "Sessions of that time have arrived."),
@@ -47,13 +47,13 @@ def plain(name: str) -> str:
 def subject(incident: Incident) -> str:
     if incident.trouble:
         return _TROUBLES[incident.trouble][0]
-    moves = incident.moves.values()
+    moves = _moves(incident)
     labels = dict.fromkeys(_SHORT_LABELS.get(each.metric, each.label) for each in moves)
     return f"{plain(incident.agent or '')} ({', '.join(labels)})"
 
 
 def summary(incident: Incident) -> str:
-    return incident.detail or "; ".join(map(_move, incident.moves.values()))
+    return incident.detail or "; ".join(map(_move, _moves(incident)))
 
 
 def cause(incident: Incident) -> str | None:
@@ -87,7 +87,7 @@ def recovery(incident: Incident) -> Message:
     lines = [
         f"{plain(incident.agent or '')} is back to normal.",
         f"What it had, {_span(incident)}:",
-        *map(_move, incident.moves.values()),
+        *map(_move, _moves(incident)),
     ]
     return _message(incident, "success", "Resolved", lines)
 
@@ -108,7 +108,7 @@ def _account(incident: Incident, sessions: Sequence[str]) -> list[str]:
         return [incident.detail, "For more: stdm status"]
     lines = [
         f"{plain(incident.agent or '')}, {_span(incident)}:",
-        *map(_move, incident.moves.values()),
+        *map(_move, _moves(incident)),
     ]
     if not incident.is_open:
         lines.append("It is over.")
@@ -116,6 +116,8 @@ def _account(incident: Incident, sessions: Sequence[str]) -> list[str]:
         lines.append(f"Sessions affected: {incident.session_count:,}")
     lines += ["Likely cause:" if incident.causes else "No one cause stands out."]
     lines += map(_cause, incident.causes)
+    if incident.is_open and incident.is_of_silent_agent:
+        lines.append("If it was switched off, add it to the alerts' retired list in stdm.toml.")
     if sessions:
         lines += ["Look at:", *(f"stdm session {session}" for session in sessions)]
     return lines
@@ -123,6 +125,12 @@ def _account(incident: Incident, sessions: Sequence[str]) -> list[str]:
 
 def _span(incident: Incident) -> str:
     return f"from {minute(incident.first_at)} to {minute(incident.until)}"
+
+
+def _moves(incident: Incident) -> list[Episode]:
+    """A silent agent's line has its traffic already."""
+    is_silent = incident.is_of_silent_agent
+    return [e for key, e in incident.moves.items() if not (is_silent and key.rule == "traffic")]
 
 
 def _move(episode: Episode) -> str:
@@ -134,8 +142,10 @@ def _move(episode: Episode) -> str:
         sessions = count(round(told.value or 0), "session")
         return f"a new error in {sessions}: {_quoted(key.scope or '')}"
     text = f"{episode.label} {_amount(told.value, unit)}"
-    if episode.metric == "traffic":
-        text = f"traffic {_amount(told.value, unit)} sessions{per * (not told.is_total)}"
+    if episode.metric in ("traffic", NO_SESSIONS):
+        lead = "traffic" if episode.metric == "traffic" else "fell silent, with"
+        noun = "session" if told.value == 1 else "sessions"
+        text = f"{lead} {_amount(told.value, unit)} {noun}{per * (not told.is_total)}"
     if key.scope:
         text += f" for {key.scope_kind} {plain(key.scope)}"
     if told.usual is not None:

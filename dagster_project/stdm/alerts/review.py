@@ -3,7 +3,8 @@
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from stdm.alerts import causes, figures, tracking
+from stdm.alerts import causes, figures, silent_agents, tracking
+from stdm.alerts.episode import NO_SESSIONS, Judgement
 from stdm.alerts.incident import Trouble
 from stdm.alerts.ledger import Ledger, Progress
 from stdm.common import duck
@@ -15,7 +16,13 @@ _OLDEST_NEWS = timedelta(days=7)
 
 
 def review(
-    con: duck.Connection, ledger: Ledger, settings: Settings, now: datetime, *, is_backfill: bool
+    con: duck.Connection,
+    ledger: Ledger,
+    settings: Settings,
+    now: datetime,
+    *,
+    is_backfill: bool,
+    is_stale: bool = False,
 ) -> dict[str, list[str]]:
     """Gives the sessions to look at, by incident."""
     # Slow to import, and of no use to a run that fails earlier.
@@ -30,10 +37,10 @@ def review(
     # Judged as of its own end, an old export still shows what recovered within it.
     judgement = judge(con, settings, min(now, newest + timedelta(days=1)), since)
     seen_until = progress.newest_turn_at if progress and not is_backfill else None
-    news = news_after(now, seen_until, settings)
-    tracking.track(ledger.incidents, judgement, now, news)
-    if Trouble.MISSING_DATA not in settings.alerts.off:
-        tracking.track_gaps(ledger.incidents, judgement.gaps, now, news)
+    if settings.alerts.has_default(NO_SESSIONS):
+        fresh_after = None if is_stale else now - timedelta(hours=settings.stale_after_hours)
+        silent_agents.judge(con, ledger.incidents, judgement, now, fresh_after)
+    _track(ledger, judgement, settings, now, news_after(now, seen_until, settings))
     tracking.close_abandoned(ledger.incidents, settings.alerts.rule_names, newest)
     settled = newest - _UNSETTLED
     ledger.progress = Progress(newest, settled, _count(con, settled))
@@ -44,6 +51,19 @@ def review(
             figures.measure(con, incident, ZoneInfo(settings.time_zone))
             examples[incident.id] = causes.explain(con, incident)
     return examples
+
+
+def _track(
+    ledger: Ledger, judgement: Judgement, settings: Settings, now: datetime, news_at: datetime
+) -> None:
+    is_retired, incidents = settings.alerts.is_retired, ledger.incidents
+    judgement.episodes[:] = [each for each in judgement.episodes if not is_retired(each.key.agent)]
+    were_silent = {each.id for each in incidents if each.is_of_silent_agent}
+    tracking.close_retired(incidents, is_retired)
+    tracking.track(incidents, judgement, now, news_at)
+    if settings.alerts.has_default(Trouble.MISSING_DATA):
+        tracking.track_gaps(incidents, judgement.gaps, now, news_at)
+    silent_agents.close_long_gone((each for each in incidents if each.id not in were_silent), now)
 
 
 def news_after(now: datetime, seen_until: datetime | None, settings: Settings) -> datetime:

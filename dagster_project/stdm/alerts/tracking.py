@@ -1,6 +1,6 @@
 """How incidents open, grow and end. It reads no file and no clock."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -77,6 +77,12 @@ def close_abandoned(
             incident.end(Status.CLOSED, incident.until)
 
 
+def close_retired(incidents: list[Incident], is_retired: Callable[[str], bool]) -> None:
+    for incident in incidents:
+        if incident.is_open and incident.agent and is_retired(incident.agent):
+            incident.end(Status.CLOSED, incident.until)
+
+
 def open_trouble(incidents: list[Incident], trouble: Trouble, detail: str, now: datetime) -> None:
     earlier = [incident for incident in incidents if incident.trouble is trouble]
     # A recovery that nobody has heard of yet is taken back.
@@ -140,6 +146,10 @@ def _calm_at(incident: Incident, judgement: Judgement, now: datetime) -> datetim
         return None
     # Only calm ends an episode, so a later one shows that there was calm between.
     keys -= {each.key for each in judgement.episodes if each.first_at >= incident.until}
+    if incident.is_of_silent_agent:
+        # A long silence leaves no usual traffic to come back to. Being back is then enough.
+        traffic = {key for key in keys if incident.moves[key].metric == "traffic"}
+        keys -= {key for key in traffic if judgement.states[key] is State.TOO_LITTLE_DATA}
     if any(judgement.states[key] is not State.CALM for key in keys):
         return None
     calm = [at for key, at in judgement.calm_since.items() if key in keys]

@@ -42,11 +42,13 @@ class Watch:
         upgrading.upgrade(home, ledger)
         return cls(home, now, ledger)
 
-    def review(self, con: duck.Connection, *, is_backfill: bool) -> None:
+    def review(self, con: duck.Connection, *, is_backfill: bool, is_stale: bool = False) -> None:
         """Run the alert rules over a draft."""
         known = {incident.id for incident in self.ledger.incidents}
         settings = self.home.settings
-        self.examples = review(con, self.ledger, settings, self.now, is_backfill=is_backfill)
+        self.examples = review(
+            con, self.ledger, settings, self.now, is_backfill=is_backfill, is_stale=is_stale
+        )
         self.found = [each for each in self.ledger.incidents if each.id not in known]
 
     def write_mart(self, con: duck.Connection, *, ending: Trouble | None) -> None:

@@ -26,9 +26,10 @@ Name = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]*\Z")]
 """Any text without a control character."""
 DateOrder = Literal["day-first", "month-first"]
 Metric = Literal["error_rate", "ttfr", "escalation_rate", "tokens", "traffic"]
-DefaultRule = Literal[
-    Metric, "new_error", "stale_data", "missing_data", "blocked_run", "failed_run"
-]
+ReservedRule = Literal[Metric, "new_error", "stale_data", "blocked_run", "failed_run"]
+
+DefaultRule = Literal[ReservedRule, "no_sessions", "missing_data", "credit_budget"]
+"""A home's own rule takes the place of one whose name is not reserved."""
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -146,7 +147,8 @@ class AlertRule(Section, frozen=True):
     """With neither `above` nor `below`, the metric is judged against its own history."""
 
     name: Annotated[Name, Meta(min_length=1)]
-    metric: Metric
+    metric: Name
+    """A default rule's, or a declared one, which the alerts look up when a run starts."""
     agent: Name | None = None
     topic: Name | None = None
     action: Name | None = None
@@ -155,11 +157,16 @@ class AlertRule(Section, frozen=True):
     per: Literal["hour", "day"] = "day"
 
     def __post_init__(self) -> None:
-        if self.name in get_args(DefaultRule):
+        if self.name in get_args(ReservedRule):
             raise ValueError(f"`name` {self.name!r} is a default rule's: choose another")
         if self.topic and self.action:
             raise ValueError("`topic` and `action` do not go together: write a rule for each")
-        if self.action and self.metric not in ("error_rate", "ttfr", "traffic"):
+        if self.metric not in get_args(Metric) and self.above is None and self.below is None:
+            raise ValueError(
+                f"`metric` {self.metric!r} is none of {', '.join(get_args(Metric))}. "
+                "Any other metric needs `above` or `below`"
+            )
+        if self.action and self.metric in ("escalation_rate", "tokens"):
             raise ValueError(f"`action` goes with error_rate, ttfr or traffic, not {self.metric}")
         if self.above is not None and self.below is not None:
             raise ValueError("`above` and `below` do not go together: write a rule for each")
@@ -172,11 +179,18 @@ class Alerts(Section, frozen=True):
     rules: tuple[AlertRule, ...] = ()
     off: tuple[DefaultRule, ...] = ()
     remind_after_hours: Hours = 72
+    retired: tuple[Name, ...] = ()
 
     def __post_init__(self) -> None:
         names = [rule.name for rule in self.rules]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"two rules have the `name` {twice!r}")
+
+    def has_default(self, name: str) -> bool:
+        return name not in self.off and all(rule.name != name for rule in self.rules)
+
+    def is_retired(self, agent: str) -> bool:
+        return agent.lower() in map(str.lower, self.retired)
 
     @property
     def rule_names(self) -> set[str]:

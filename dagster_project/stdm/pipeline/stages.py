@@ -202,7 +202,7 @@ def _write_state(run: Run, lake: Lake) -> Watch:
     watch, is_backfill = Watch.load(run.home, run.now), run.request.days is not None
     stale = messages.staleness(freshness.by_table(lake, run.now))
     with run.project.connect() as con:
-        watch.review(con, is_backfill=is_backfill)
+        watch.review(con, is_backfill=is_backfill, is_stale=bool(stale))
         watch.note(Trouble.BLOCKED_RUN, messages.held_by(lake.manifest.held))
         # Old days are what a backfill asks for.
         if not (stale and is_backfill):

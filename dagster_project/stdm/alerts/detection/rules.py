@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from stdm.alerts.detection.queries import Scope
 from stdm.alerts.detection.series import Kind
-from stdm.alerts.episode import Key
+from stdm.alerts.episode import NO_SESSIONS, Key
 from stdm.home.settings import Settings
 from stdm.metrics import METRICS, Metric
 
@@ -26,6 +26,7 @@ _WATCHED = {
     "escalation_rate": "escalation_rate",
     "tokens": "tokens_per_turn",
     "traffic": "session_count",
+    NO_SESSIONS: "session_count",
     NEW_ERROR: "failed_session_count",
 }
 _WATCHED_OF_AN_ACTION = {"error_rate": "action_error_rate", "ttfr": "action_duration_p95_ms"}
