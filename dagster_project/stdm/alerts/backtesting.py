@@ -8,6 +8,7 @@ from typing import Any
 
 from stdm.alerts import mart
 from stdm.alerts.detection import detect_series
+from stdm.alerts.detection.rules import check_rules
 from stdm.alerts.ledger import Ledger
 from stdm.alerts.review import review
 from stdm.common.errors import UsageError
@@ -18,6 +19,7 @@ SERIES_COLUMNS = ("first_at", "last_at", "peak")
 
 
 def of_home(home: Home, now: datetime) -> list[dict[str, Any]]:
+    check_rules(home)
     ledger = Ledger()
     with reader.marts(home) as con:
         review(con, ledger, home.settings, now, is_backfill=True)

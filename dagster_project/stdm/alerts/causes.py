@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from stdm.alerts.episode import NO_SESSIONS, Episode
+from stdm.alerts.episode import Episode
 from stdm.alerts.evidence import Evidence
 from stdm.alerts.incident import Cause, Incident
 from stdm.common import duck
@@ -60,7 +60,8 @@ def evidence(con: duck.Connection, incident: Incident) -> list[Evidence]:
 
 
 def _causes(found: Evidence) -> Iterator[Cause]:
-    if found.episode.metric == NO_SESSIONS:
+    # Only of traffic can a change in a total be shared out, and silence is in all of it.
+    if not found.metric.denominator and found.episode.metric != "traffic":
         return
     episode, breakdown = found.episode, Breakdown.of(found.con, found.metric, found.split)
     by = [d for d in dimensions.available(found.con) if d != found.scope and d.name != "agent"]

@@ -20,6 +20,8 @@ def erase(ledger: Ledger, phrase: Phrase, forgotten: Forgotten) -> list[Incident
     """Gives the incidents that changed. A name or a pattern that holds the phrase goes whole."""
     changed = [incident for incident in ledger.incidents if _erase_from(incident, phrase)]
     ledger.silences = [each for each in ledger.silences if not phrase.is_in(each.agent or "")]
+    calm = ledger.calm_rules.items()
+    ledger.calm_rules = {agent: rules for agent, rules in calm if not phrase.is_in(agent)}
     incidents = {incident.id: incident for incident in ledger.incidents}
     for queued in ledger.outbox:
         old = queued.message

@@ -47,7 +47,11 @@ class Evidence:
     def sessions(self, cause: tuple[Dimension, str] | None) -> list[str]:
         """Those that were affected. The worst of those with the cause come first."""
         episode, metric, split = self.episode, self.metric, self.split
-        if not metric.denominator or episode.value < (episode.limit or 0):
+        if (
+            not metric.denominator
+            or metric.better == "higher"
+            or episode.value < (episode.limit or 0)
+        ):
             return []
         usual = "(select quantile_cont(value, 0.95) from observed where not is_after)"
         floor = 0 if metric.unit == "share" else episode.limit or f"coalesce({usual}, 0)"

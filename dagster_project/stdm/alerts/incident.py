@@ -28,12 +28,13 @@ class Notified(StrEnum):
 
 
 class Trouble(StrEnum):
-    """What can go wrong with the pipeline itself. Each is a default rule."""
+    """What can go wrong with the pipeline or the whole org. Each is a default rule."""
 
     STALE_DATA = "stale_data"
     MISSING_DATA = "missing_data"
     BLOCKED_RUN = "blocked_run"
     FAILED_RUN = "failed_run"
+    CREDIT_BUDGET = "credit_budget"
 
 
 class Cause(msgspec.Struct, frozen=True):

@@ -72,6 +72,8 @@ class Ledger(stored.Document, kw_only=True):
     silences: list[Silence] = []
     outbox: list[QueuedMessage] = []
     progress: Progress | None = None
+    calm_rules: dict[str, list[str]] = {}
+    """By agent, the rules under which the last run found the whole of it as usual."""
     extraction: int = 1
     """The version of the extraction whose error patterns it quotes, as do pages and logs."""
 

@@ -22,6 +22,10 @@ _TROUBLES = {
     Trouble.MISSING_DATA: ("missing data", "Sessions of that time have arrived."),
     Trouble.BLOCKED_RUN: ("blocked run", "A run has published with nothing refused."),
     Trouble.FAILED_RUN: ("failed run", "A run has published again."),
+    Trouble.CREDIT_BUDGET: (
+        "credit budget",
+        "Neither the month's credits nor a projection is past a budget.",
+    ),
 }
 
 SAMPLE = Message(
@@ -47,9 +51,17 @@ def plain(name: str) -> str:
 def subject(incident: Incident) -> str:
     if incident.trouble:
         return _TROUBLES[incident.trouble][0]
-    moves = _moves(incident)
-    labels = dict.fromkeys(_SHORT_LABELS.get(each.metric, each.label) for each in moves)
-    return f"{plain(incident.agent or '')} ({', '.join(labels)})"
+    return f"{plain(incident.agent or '')} ({labels(incident)})"
+
+
+def labels(incident: Incident) -> str:
+    """What moved."""
+    found = (_SHORT_LABELS.get(each.metric, each.label) for each in _moves(incident))
+    return ", ".join(dict.fromkeys(found))
+
+
+def page_command(incident: Incident) -> str:
+    return f"stdm open incidents/{incident.id}"
 
 
 def summary(incident: Incident) -> str:
@@ -98,7 +110,7 @@ def closing(incident: Incident) -> Message:
 
 
 def _message(incident: Incident, tone: Tone, heading: str, lines: list[str]) -> Message:
-    body = "\n".join([*lines, f"Incident {incident.id}: stdm open incidents/{incident.id}"])
+    body = "\n".join([*lines, f"Incident {incident.id}: {page_command(incident)}"])
     title = f"{heading}: {subject(incident)}"
     return Message(incident.id, tone, title, body, is_last=not incident.is_open)
 

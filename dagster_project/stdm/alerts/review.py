@@ -4,7 +4,7 @@ from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from stdm.alerts import causes, figures, silent_agents, tracking
-from stdm.alerts.episode import NO_SESSIONS, Judgement
+from stdm.alerts.episode import NO_SESSIONS, Judgement, State
 from stdm.alerts.incident import Trouble
 from stdm.alerts.ledger import Ledger, Progress
 from stdm.common import duck
@@ -63,6 +63,10 @@ def _track(
     tracking.track(incidents, judgement, now, news_at)
     if settings.alerts.has_default(Trouble.MISSING_DATA):
         tracking.track_gaps(incidents, judgement.gaps, now, news_at)
+    ledger.calm_rules = {}
+    for key, state in judgement.states.items():
+        if state is State.CALM and key.scope is None:
+            ledger.calm_rules.setdefault(key.agent, []).append(key.rule)
     silent_agents.close_long_gone((each for each in incidents if each.id not in were_silent), now)
 
 

@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
-from stdm.alerts import mart, messages, outbox, receivers, tracking, upgrading
+from stdm.alerts import mart, messages, names, outbox, receivers, tracking, upgrading
+from stdm.alerts.detection.rules import check_rules
 from stdm.alerts.incident import Incident, Notified, Trouble
 from stdm.alerts.ledger import Ledger
 from stdm.alerts.outbox import announce
@@ -21,6 +23,7 @@ from stdm.common.errors import StdmError, UsageError
 from stdm.common.wording import count
 from stdm.home import Home
 from stdm.home.settings import Alerts
+from stdm.metrics import budget
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +53,34 @@ class Watch:
             con, self.ledger, settings, self.now, is_backfill=is_backfill, is_stale=is_stale
         )
         self.found = [each for each in self.ledger.incidents if each.id not in known]
+        self._review_budget(con)
+        for _, problem in names.unmatched(con, settings.alerts):
+            log.warning("Warning: %s", problem)
+
+    def _review_budget(self, con: duck.Connection) -> None:
+        settings = self.home.settings
+        limit, today = (
+            settings.cost.monthly_credit_budget,
+            self.now.astimezone(ZoneInfo(settings.time_zone)).date(),
+        )
+        if limit is None:
+            self.note(Trouble.CREDIT_BUDGET, None)
+            return
+        newest = f"select max(metric_date) from agg_agent_daily where metric_date <= date '{today}'"
+        month = budget.outlook(con, duck.scalar(con, newest) or today, limit)
+        is_open = any(
+            e.is_open and e.trouble is Trouble.CREDIT_BUDGET for e in self.ledger.incidents
+        )
+        # While the projection's range straddles the budget, it neither opens nor ends.
+        if month.verdict == "within" or (
+            month.verdict == "unknown" and month.used.total is not None
+        ):
+            self.note(Trouble.CREDIT_BUDGET, None)
+        elif is_open or month.verdict in ("over", "likely over"):
+            total = month.used.total
+            used = "an unknown number of" if total is None else f"{total:,.0f}"
+            detail = f"{month.month[0]:%B %Y} has used {used} credits so far. {month.summary}"
+            self.note(Trouble.CREDIT_BUDGET, detail)
 
     def write_mart(self, con: duck.Connection, *, ending: Trouble | None) -> None:
         """`ending` is written as over: a run can end it only after the marts are published."""
@@ -94,7 +125,8 @@ class Watch:
                 log.info("  %s", messages.line(incident))
         for incident in self.ledger.incidents:
             # The run itself tells of the pipeline's troubles.
-            if incident.trouble or self.ledger.silenced_until(incident, self.now):
+            is_told = incident.trouble not in (None, Trouble.CREDIT_BUDGET)
+            if is_told or self.ledger.silenced_until(incident, self.now):
                 continue
             if incident.is_open:
                 log.warning("Warning: open alert: %s", messages.line(incident))
@@ -125,6 +157,7 @@ def report_failure_to_start(home: Home) -> None:
 def starting(home: Home) -> Iterator[None]:
     """Reports a failure from before a run has the lock: in its settings, or its own models."""
     try:
+        check_rules(home)
         yield
     except Exception:
         if home.state.is_dir():

@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
-from stdm.alerts import messages
+from stdm.alerts import agent_health, messages, names
 from stdm.alerts.ledger import Ledger
 from stdm.catalog import TABLES, Kind
 from stdm.common import duck
@@ -47,6 +47,7 @@ def survey(home: Home, now: datetime) -> list[Item]:
         *_set_aside(lake),
         *_impossible_times(lake),
         *_waiting(home),
+        *_agents_and_rules(home, lake, now),
     ]
 
 
@@ -77,6 +78,18 @@ def _alerts(home: Home, now: datetime) -> Iterator[Item]:
         message, left = letter.message, count(len(letter.receivers), "receiver")
         detail = f'"{message.title}" has yet to reach {left}. The next run will retry.'
         yield Item("message", message.incident_id, "undelivered", detail, time=letter.written_at)
+
+
+def _agents_and_rules(home: Home, lake: Lake, now: datetime) -> Iterator[Item]:
+    if not home.warehouse.exists():
+        return
+    ledger, settings = Ledger.load(home), home.settings
+    is_stale = any(table.is_stale for table in freshness.by_table(lake, now))
+    with reader.marts(home) as con:
+        for rule, problem in names.unmatched(con, settings.alerts):
+            yield Item("rule", rule, "unmatched", problem)
+        for each in agent_health.of_agents(con, ledger, settings, now, is_stale=is_stale):
+            yield Item("agent", each.agent, each.state, each.detail, time=each.last_hour)
 
 
 def _credits(home: Home) -> Iterator[Item]:

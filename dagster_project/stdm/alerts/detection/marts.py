@@ -37,14 +37,14 @@ class Marts:
 
     def watch(self, rule: Rule) -> dict[str, Watched]:
         """The series of each agent that has any rows."""
-        metric, kind, scope = rule.metric, rule.kind, rule.scope
+        metric, scope = rule.metric, rule.scope
         if (metric.name, scope) not in self._read:
             hours = self._cells(self._queries.series(metric, scope, hourly=True), self._hour_rows)
             days = self._cells(self._queries.series(metric, scope, hourly=False), self._day_rows)
             self._read[metric.name, scope] = {
                 agent: Watched(
-                    self._series(kind, self.hours, hours[agent]),
-                    self._series(kind, self.days, days[agent]),
+                    self._series(rule, self.hours, hours[agent]),
+                    self._series(rule, self.days, days[agent]),
                 )
                 for agent in sorted(hours)
             }
@@ -65,13 +65,16 @@ class Marts:
                 found[agent][rows[bucket], : len(numbers)] = 0 if None in numbers else numbers
         return found
 
-    def _series(self, kind: Kind, buckets: Buckets, cells: Floats) -> Series:
-        size = cells[:, 1]
+    def _series(self, rule: Rule, buckets: Buckets, cells: Floats) -> Series:
+        kind, size = rule.kind, cells[:, 1]
         if kind is Kind.COUNT:
             # An empty bucket is a count of 0 only if a later row shows that data was arriving.
             # A day may lack its last hour, so that an export cut at midnight has its last day.
             grace = HOUR if buckets is self.days else 0
             size = (buckets.end - grace <= self._newest).astype(np.float64)
+            if rule.metric.needs:
+                # Without the data that it needs, a total is unknown and not 0.
+                size *= cells[:, 1]
             for gap in self.gaps:
                 start, end = gap.first_at.timestamp(), gap.until.timestamp()
                 size[(buckets.end > start) & (buckets.start < end)] = 0

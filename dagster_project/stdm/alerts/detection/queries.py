@@ -100,4 +100,4 @@ class Queries:
 def _percentiles(metric: Metric) -> list[Metric]:
     """The shape of a percentile's distribution: its p50, p90, p95 and p99."""
     names = (metric.name.replace(f"_p{metric.rank}_", f"_p{rank}_") for rank in _RANKS)
-    return [METRICS[name] for name in names] if metric.percentile else []
+    return [METRICS[name] for name in names if name in METRICS] if metric.percentile else []

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from stdm.alerts.detection.queries import Scope
 from stdm.alerts.detection.series import Kind
 from stdm.alerts.episode import NO_SESSIONS, Key
+from stdm.alerts.names import nearest
+from stdm.common.errors import UsageError
+from stdm.home import Home
 from stdm.home.settings import Settings
 from stdm.metrics import METRICS, Metric
 
@@ -34,7 +37,7 @@ _WATCHED_OF_AN_ACTION = {"error_rate": "action_error_rate", "ttfr": "action_dura
 
 def watched_metric(name: str, *, is_of_action: bool = False) -> Metric:
     """The declared metric behind a name in the alerts' settings."""
-    return METRICS[(_WATCHED | _WATCHED_OF_AN_ACTION if is_of_action else _WATCHED)[name]]
+    return METRICS[(_WATCHED | _WATCHED_OF_AN_ACTION if is_of_action else _WATCHED).get(name, name)]
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,18 @@ class Rule:
     def limit_passed_by(self, value: float) -> float | None:
         is_above = self.above is not None and (self.below is None or value > self.above)
         return self.above if is_above else self.below
+
+
+def check_rules(home: Home) -> None:
+    """What the settings cannot check, since they do not know the declared metrics."""
+    known = {name for name, metric in METRICS.items() if metric.fact.has_traffic} | set(DAY_BARS)
+    for own in home.settings.alerts.rules:
+        start = f'{home.settings_file}: in the alert rule "{own.name}",'
+        if own.metric not in known:
+            hint = nearest(own.metric, known)
+            raise UsageError(f"{start} `metric` {own.metric} is no metric of an agent.{hint}")
+        if watched_metric(own.metric).unit == "share" and (own.above or own.below or 0) > 1:
+            raise UsageError(f"{start} the limit is a share from 0 to 1: write 0.05 for 5%.")
 
 
 def rules_of(settings: Settings) -> list[Rule]:

@@ -14,11 +14,15 @@ from stdm.dashboards.boards.model import (
     dimension,
     measure,
 )
-from stdm.metrics import BANDS
+from stdm.metrics import BANDS, Metric
 
 _BY_FACT = {
     each.fact: each for each in vars(datasets).values() if isinstance(each, Dataset) and each.fact
 }
+
+
+def can_chart(metric: Metric) -> bool:
+    return metric.fact in _BY_FACT
 
 
 def chart(

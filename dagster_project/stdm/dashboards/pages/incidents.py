@@ -14,7 +14,7 @@ from stdm.alerts.ledger import Ledger
 from stdm.common import duck
 from stdm.dashboards.boards import Board, Chart, Kind
 from stdm.dashboards.boards.model import dimension
-from stdm.dashboards.boards.parts import DATE, INCIDENTS, chart
+from stdm.dashboards.boards.parts import DATE, INCIDENTS, can_chart, chart
 from stdm.dashboards.pages import filters, sessions
 from stdm.dashboards.pages.drill import BoardLinks
 from stdm.dashboards.pages.visit import Visit
@@ -95,7 +95,9 @@ def _breakdowns(
 
 def _charts(visit: Visit, incident: Incident, days: Period, own: dict[str, str | None]) -> Markup:
     """A board of the series that moved, from two weeks before to a week after."""
-    charts = {each.title: each for each in map(_chart, incident.moves.values())}
+    charts = {each.title: each for each in map(_chart, incident.moves.values()) if each}
+    if not charts:
+        return Markup()
     board = Board("incident", "", "", (tuple(charts.values()),))
     newest = duck.scalar(
         visit.con, "select max(metric_date) from agg_agent_daily where not is_test"
@@ -108,9 +110,11 @@ def _charts(visit: Visit, incident: Incident, days: Period, own: dict[str, str |
     return draw.board(board, view, BoardLinks(visit, view, always=own))
 
 
-def _chart(episode: Episode) -> Chart:
+def _chart(episode: Episode) -> Chart | None:
     key = episode.key
     metric = watched_metric(episode.metric, is_of_action=key.scope_kind == "action")
+    if not can_chart(metric):
+        return None
     kind = Kind.LINES if metric.denominator else Kind.STACK
     column = _COLUMN_OF_SCOPE.get((key.scope_kind or "", metric.fact.name))
     if not (key.scope and column):
