@@ -15,14 +15,11 @@ from unittest import mock
 
 import numpy as np
 
-from stdm.alerts.detection import detect_series, detector
+from stdm.alerts.detection import bare, baseline, detect_series, detector, spans
 from stdm.alerts.detection.series import DAY, HOUR, Flags, Floats, Ints, instant
 
-GRID = {
-    "BAR": (4, 4.5, 5, 5.5, 6, 7),
-    "LEAST_EFFECT": (1.25, 1.5, 2),
-    "QUIET": (3 * HOUR, 6 * HOUR, 12 * HOUR),
-}
+# The bar, the least effect, and the calm hours that end an episode.
+GRID = list(itertools.product((4, 4.5, 5, 5.5, 6, 7), (1.25, 1.5, 2), (3, 6, 12)))
 
 
 @dataclass(frozen=True)
@@ -68,17 +65,34 @@ def detector_flags(series: Labelled) -> Flags:
     return flags
 
 
+def grid_scores(labelled: Labelled) -> Ints:
+    """Under each setting of the grid. None of them changes a point's own score."""
+    series = bare.bare_series(map(instant, labelled.times), labelled.values)
+    scored, results = baseline.score_bare(series), []
+    for bar, effect, hours in GRID:
+        flags = np.zeros(len(labelled.times), dtype=bool)
+        with (
+            mock.patch.object(detector, "BAR", bar),
+            mock.patch.object(baseline, "LEAST_EFFECT", effect),
+            mock.patch.object(spans, "QUIET", hours * HOUR),
+        ):
+            for span in spans.join(bare.mark(series, *scored)):
+                flags[span.rows] = True
+        results.append(labelled.score(flags))
+    return np.array(results)
+
+
 def _runs(flags: Flags) -> list[slice]:
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
     return [slice(start, stop) for start, stop in edges.reshape(-1, 2)]
 
 
-def _margin(ours: Ints, baseline: Ints, labelled_hours: Ints) -> Floats:
+def _margin(ours: Ints, z_scored: Ints, labelled_hours: Ints) -> Floats:
     """The least of three margins, each 0 where its target is just met."""
     caught, false, hours = np.moveaxis(ours, -1, 0)
     margins = (
-        caught / baseline[..., 0] - 1,
-        1 - false / (baseline[..., 1] / 2),
+        caught / z_scored[..., 0] - 1,
+        1 - false / (z_scored[..., 1] / 2),
         1 - hours / (1.5 * labelled_hours),
     )
     return np.asarray(np.min(margins, axis=0))
@@ -92,31 +106,28 @@ def main(folder: Path) -> None:
     paths = sorted(folder.glob("*.csv"))
     series = [read(path) for path in paths]
     labelled = np.array([each.score(each.labels) for each in series])
-    baseline = np.array([each.score(z_score_flags(each)) for each in series])
+    z_scored = np.array([each.score(z_score_flags(each)) for each in series])
     ours = np.array([each.score(detector_flags(each)) for each in series])
     _show("labelled", labelled)
-    _show("z-score baseline", baseline)
+    _show("z-score baseline", z_scored)
     _show("defaults", ours)
 
-    grid = []
-    for values in itertools.product(*GRID.values()):
-        with mock.patch.multiple(detector, **dict(zip(GRID, values, strict=True))):
-            grid.append([each.score(detector_flags(each)) for each in series])
-        if values[1] == detector.LEAST_EFFECT:
-            _show(f"  bar {values[0]}, quiet {values[2] // HOUR} h", np.array(grid[-1]))
-    scores, hours = np.array(grid), labelled[:, 2]
+    scores, hours = np.stack([grid_scores(each) for each in series], axis=1), labelled[:, 2]
+    for (bar, effect, quiet), found in zip(GRID, scores, strict=True):
+        if effect == baseline.LEAST_EFFECT:
+            _show(f"  bar {bar}, quiet {quiet} h", found)
 
     families = np.array([path.stem.split("-")[0] for path in paths])
     for name, groups in (("series", np.arange(len(paths))), ("family", families)):
         held_out = np.zeros_like(ours)
         for group in set(groups):
             rest = groups != group
-            margins = _margin(scores[:, rest].sum(1), baseline[rest].sum(0), hours[rest].sum())
+            margins = _margin(scores[:, rest].sum(1), z_scored[rest].sum(0), hours[rest].sum())
             held_out[~rest] = scores[margins.argmax(), ~rest]
         _show(f"each {name} held out of the tuning", held_out)
 
     draws = np.random.default_rng(0).integers(len(paths), size=(10_000, 20))
-    met = _margin(ours[draws].sum(1), baseline[draws].sum(1), hours[draws].sum(1)) >= 0
+    met = _margin(ours[draws].sum(1), z_scored[draws].sum(1), hours[draws].sum(1)) >= 0
     print(f"The defaults meet all three targets in {met.mean():.0%} of resamples of 20 series.")
 
 

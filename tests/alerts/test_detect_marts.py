@@ -81,6 +81,25 @@ def test_a_bad_yesterday_is_firing_this_morning(org, rule, change, value, usual)
     assert judgement.states[episode.key] is State.FIRING
 
 
+@pytest.mark.parametrize("hour", [0, 6, 12, 18])
+def test_a_mild_fault_is_found_whole_at_whatever_hour_it_begins(org, hour):
+    """48 errors for 24 score 4.3. Either half of them scores 3."""
+    hours = f"day * 24 + hour - {29 * 24 + hour} between 0 and 23"
+    judgement = judged(org, f"error_count = 1 where seat = 0 and {hours}")
+    assert spans(judgement) == [("error_rate", at(29, hour), at(30, hour))]
+
+
+def test_a_fault_too_mild_for_one_hour_is_found_in_its_second(org):
+    """7 errors for 1 score 3.9, and 14 for 2 score 5.5."""
+    fault = "error_count = 1 where seat < 6 and day = 30 and hour >= 9"
+    assert judged(org, fault, as_of=at(30, 10)).episodes == []
+    assert spans(judged(org, as_of=at(30, 11))) == [("error_rate", at(30, 9), at(30, 11))]
+
+
+def test_a_weekday_that_is_always_a_little_worse_is_usual(org):
+    assert judged(org, "error_count = 1 where seat = 0 and day % 7 = 2").episodes == []
+
+
 def test_a_short_outage_is_told_by_its_hours_and_is_over_by_morning(org):
     judgement = judged(org, "error_count = 1 where day = 30 and hour in (9, 10)")
     assert spans(judgement) == [("error_rate", at(30, 9), at(30, 11))]
@@ -196,6 +215,16 @@ def test_one_replay_finds_what_daily_runs_found(org):
     daily = [judge(org, Settings(), at(day + 1), at(day)).episodes for day in range(26, 31)]
     assert [len(episodes) for episodes in daily] == [0, 1, 0, 1, 0]
     assert replay.episodes == daily[1] + daily[3]
+
+
+def test_hourly_runs_find_nothing_that_one_replay_does_not(org):
+    """So false alerts counted in a replay are those of hourly runs too."""
+    noise = "error_count = (hash(session_id) % 50 < if(day = 30, 2.4, 1))::int"
+    [replay] = judged(org, noise, off=("ttfr", "escalation_rate", "tokens", "traffic")).episodes
+    runs = [judge(org, Settings(), at(30, hour), at(29)).episodes for hour in (0, 6, 12, 18)]
+    assert (runs[0], len(runs[-1])) == ([], 1)
+    for episode in (each for run in runs for each in run):
+        assert replay.first_at <= episode.first_at < episode.until <= replay.until
 
 
 def test_users_rules_judge_their_own_scope(org):

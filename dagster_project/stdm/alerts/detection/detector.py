@@ -5,24 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from stdm.alerts.detection import baseline
-from stdm.alerts.detection.baseline import HISTORY_DAYS, Scores
-from stdm.alerts.detection.series import DAY, Flags, Floats, Kind, Series, Watched
-from stdm.alerts.detection.spans import LEAST_CALM_SIZE, QUIET, Marks, join
-from stdm.alerts.detection.statistics import events, surprise
+from stdm.alerts.detection.baseline import HISTORY_DAYS, WINDOWS, Scores
+from stdm.alerts.detection.series import DAY, HOUR, Flags, Floats, Ints, Kind, Series, Watched
+from stdm.alerts.detection.spans import LEAST_CALM_SIZE, QUIET, Marks
+from stdm.alerts.detection.statistics import excess
 
 BAR = 5.0
-"""The score that opens an episode. Half of it keeps one open."""
-LEAST_EFFECT = 1.5
-"""How many times its usual level a value must be; or, for traffic, how many times less."""
-
-
-@dataclass(frozen=True)
-class Tested:
-    series: Series
-    scores: Scores
-    marks: Marks
-    observed: Floats
-    expected: Floats
+"""The score that opens an episode where no sample size is known. Half of it keeps any open."""
+_RARITY = np.array([400, 20, 200, 1.5])
+"""For each of `WINDOWS`, how many times rarer its bar is to reach by chance than the rule's."""
+_BORDERLINE_EVENTS, _MOST_THRIFT = 6, 7.4
 
 
 @dataclass(frozen=True)
@@ -31,85 +23,78 @@ class Verdict:
     usual: Floats
 
 
-def mark(series: Series, scores: Scores, bar: Floats | float) -> Marks:
-    value, usual, score = series.value, scores.usual, scores.score
-    size = np.where(np.isnan(score), 0, usual if series.kind is Kind.COUNT else series.size)
-    if series.kind is Kind.COUNT:
-        is_large = value * LEAST_EFFECT <= usual
-    else:
-        is_large = value - usual >= (LEAST_EFFECT - 1) * np.abs(usual)
-    # A score grows with the root of the size: this much would score 3, had the trouble gone on.
-    needs = np.maximum(size * (3 / np.fmax(score, 3)) ** 2, LEAST_CALM_SIZE)
-    return Marks(
-        series.buckets,
-        opens=is_large & (score > bar),
-        holds=is_large & (score > bar / 2),
-        size=size,
-        needs=np.ones(len(size)) if series.kind is Kind.BARE else needs,
-        quiet=np.full(len(size), float(QUIET)),
-    )
-
-
 def detect(
     agents: dict[str, Watched], first_day: int, day_bar: float, peers: int, *, by_hour: bool
 ) -> dict[str, Verdict]:
     """Mark each agent's hours for one rule, which shares its allowance with `peers` in all."""
-    volumes = {name: _trailing_volume(each.days) for name, each in agents.items()}
-    total = sum(volumes.values())
-    hours, days = {}, {}
-    for name, each in agents.items():
-        # Tails fall as exp(-score²/2), so this gives each agent its share of the false alerts.
-        allowance = 2 * np.log(peers * total / volumes[name])
-        per_hour = allowance[each.hours.buckets.day - each.days.buckets.day[0]]
-        hour_bar = np.sqrt(BAR**2 + per_hour) if by_hour else np.inf
-        hours[name] = _test(each.hours, each.days, first_day, hour_bar)
-        days[name] = _test(each.days, each.days, first_day, np.sqrt(day_bar**2 + allowance[:-1]))
-    everywhere = _pooled_score(list(days.values())) > np.sqrt(day_bar**2 + 2 * np.log(2 * peers))
-    return {name: _with_days(hours[name], days[name], everywhere) for name in agents}
-
-
-def _trailing_volume(days: Series) -> Floats:
-    """Over the history of each day, and of the day after the last."""
-    volume = days.value if days.kind is Kind.COUNT else days.size
-    return np.append(0, np.convolve(volume, np.ones(HISTORY_DAYS))[: len(volume)]) + 1e-6
-
-
-def _test(series: Series, days: Series, first_day: int, bar: Floats | float) -> Tested:
-    scores = baseline.score(series, days, first_day)
-    rows = np.flatnonzero(~np.isnan(scores.score))
-    counts = np.zeros((2, len(series.buckets)))
+    series = [each.hours for each in agents.values()]
+    scores = [baseline.score(each.hours, each.days, first_day) for each in agents.values()]
     # Overdispersed counts are worth fewer independent ones.
-    counts[:, rows] = np.array(events(series, rows, scores.usual[rows])) / scores.spread[rows] ** 2
-    return Tested(series, scores, mark(series, scores, bar), *counts)
+    observed = np.array([each.observed / each.spread**2 for each in scores])
+    expected = np.array([each.expected / each.spread**2 for each in scores])
+    score = excess(series[0].kind, observed, expected)
+
+    rarity = np.where(by_hour | (WINDOWS * HOUR == DAY), _RARITY, np.inf)[:, None] * peers
+    volumes = np.array([_trailing_volume(each) for each in series])
+    bars = _bars(day_bar, rarity * (volumes.sum(axis=0) / volumes)[:, None], expected)
+    # A fault common to all agents can be plain in their sum, and unproven in each. An agent
+    # whose fault is proven already must not lend its evidence to the others.
+    seen, due = (np.where(score <= bars, each, 0).sum(axis=0) for each in (observed, expected))
+    is_common = excess(series[0].kind, seen, due) > _bars(day_bar, rarity, due)
+
+    is_large = np.array([each.is_large for each in scores])
+    opens = is_large & (score > np.where(is_common, bars / 2, bars))
+    holds = opens | is_large & (score > np.maximum(bars, BAR) / 2)
+    return dict(zip(agents, map(_verdict, series, scores, opens, holds), strict=True))
 
 
-def _pooled_score(agents: list[Tested]) -> Floats:
-    """A fault common to all agents can be plain in their sum, and unproven in each."""
-    # An agent whose fault is proven already must not lend its evidence to the others.
-    unproven = [np.array([each.observed, each.expected]) * ~each.marks.opens for each in agents]
-    rise = surprise(*np.sum(unproven, axis=0))
-    return -rise if any(each.series.kind is Kind.COUNT for each in agents) else rise
+def _bars(day_bar: float, rarity: Floats, expected: Floats) -> Floats:
+    """Tails fall as exp(-score²/2), which gives the score that is `rarity` times rarer.
+
+    A low bar is spent on the days where it decides most. With far more events than
+    `_BORDERLINE_EVENTS`, a tripling passes a higher bar too. With far fewer, it passes neither.
+    """
+    ratio = np.fmax(expected / _BORDERLINE_EVENTS, 1e-3)
+    thrift = np.minimum(np.maximum(ratio, 1 / ratio) ** 2, _MOST_THRIFT)
+    is_day = WINDOWS[:, None] * HOUR == DAY
+    return np.sqrt(day_bar**2 + 2 * np.log(rarity * np.where(is_day, thrift, 1)))
 
 
-def _with_days(hours: Tested, days: Tested, everywhere: Flags) -> Verdict:
-    """A bad day marks all of its hours, unless a few bad hours account for it."""
-    marks = hours.marks
-    is_told = np.zeros(len(marks.buckets), dtype=bool)
-    for span in join(marks):
-        is_told[span.rows] = True
-    for row in np.flatnonzero(days.marks.holds):
-        day = days.series.buckets.day[row]
-        rows = marks.buckets.on_days(day, day)
-        if is_told[rows].any():
-            observed, expected = hours.observed[rows], hours.expected[rows]
-            rest = surprise(observed @ ~is_told[rows], expected @ ~is_told[rows])
-            if (-rest if hours.series.kind is Kind.COUNT else rest) < BAR / 2:
-                marks.quiet[rows] = np.where(is_told[rows].mean() > 0.5, DAY, QUIET)
-                continue
-        marks.holds[rows], marks.quiet[rows] = True, DAY
-        if days.marks.opens[row] or everywhere[row]:
-            marks.opens[rows], marks.needs[rows] = True, days.marks.needs[row]
-    return Verdict(marks, hours.scores.usual)
+def _trailing_volume(hours: Series) -> Floats:
+    """Over each hour's history."""
+    day = hours.buckets.day
+    totals = np.append(0, (hours.value if hours.kind is Kind.COUNT else hours.size).cumsum())
+    return totals[day.searchsorted(day)] - totals[day.searchsorted(day - HISTORY_DAYS)] + 1e-6
+
+
+def _verdict(series: Series, scores: Scores, opens: Flags, holds: Flags) -> Verdict:
+    """A bad window marks the run of its hours that best accounts for it."""
+    count, is_judged = len(series.buckets), ~np.isnan(scores.usual)
+    size = np.where(is_judged, scores.usual if series.kind is Kind.COUNT else series.size, 0)
+    no_hours = np.zeros((2, count), dtype=bool)
+    marks = Marks(series.buckets, *no_hours, size, np.full(count, np.inf), np.zeros(count))
+    for window, last in np.argwhere(holds):
+        rows = np.arange(max(last + 1 - WINDOWS[window], 0), last + 1)
+        rows, score = _worst_run(series.kind, scores, rows[is_judged[rows]])
+        is_long = (rows[-1] + 1 - rows[0]) * HOUR > QUIET
+        marks.holds[rows] = True
+        marks.quiet[rows] = np.maximum(marks.quiet[rows], DAY if is_long else QUIET)
+        if opens[window, last]:
+            # A score grows with the root of the size: this much would score 3, had it gone on.
+            needs = max(size[rows].sum() * (3 / max(score, 3)) ** 2, LEAST_CALM_SIZE)
+            marks.opens[rows], marks.needs[rows] = True, np.minimum(marks.needs[rows], needs)
+    return Verdict(marks, scores.usual)
+
+
+def _worst_run(kind: Kind, scores: Scores, rows: Ints) -> tuple[Ints, float]:
+    """The adjacent rows that score highest together, and their score."""
+    hourly = scores.observed[0, rows], scores.expected[0, rows]
+    totals = (np.append(0, each.cumsum()) for each in hourly)
+    # Line i and column j hold the sum of rows i to j, which is empty below the diagonal.
+    runs = excess(kind, *(each[1:] - each[:-1, None] for each in totals))
+    runs[np.tri(len(rows), k=-1, dtype=bool)] = -np.inf
+    first, last = divmod(int(runs.argmax()), len(rows))
+    return rows[first : last + 1], runs[first, last] / scores.spread[0, rows[last]]
 
 
 _LEAST_SIZE = 10

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from enum import Enum, auto
+from functools import cached_property
 from typing import Self, TypeAlias
 from zoneinfo import ZoneInfo
 
@@ -54,6 +55,10 @@ class Buckets:
 
     def __len__(self) -> int:
         return len(self.start)
+
+    @cached_property
+    def hour_of_week(self) -> Ints:
+        return self.day % 7 * 24 + self.hour
 
     def on_days(self, first: int, last: int) -> slice:
         return slice(*self.day.searchsorted([first, last + 1]))

@@ -13,7 +13,10 @@ def events(series: Series, rows: Ints, usual: Floats) -> tuple[Floats, Floats]:
     value, size = series.value[rows], series.size[rows]
     match series.kind:
         case Kind.P95:
-            return size * _share_above(series.percentiles[rows], usual), size * 0.05
+            # Percentiles are interpolated between values, which hides half a slow one.
+            percentiles = series.percentiles[rows]
+            slow = (size - 1) * _share_above(percentiles, usual) + (percentiles[:, -1] > usual) / 2
+            return slow, size * 0.05
         case Kind.MEAN:
             # As if single values varied by as much as their mean, which is generous for tokens.
             return size * value / np.maximum(usual, _TINY), size
@@ -28,12 +31,17 @@ def surprise(observed: Floats, expected: Floats) -> Floats:
     return np.asarray(np.sign(observed - expected) * np.sqrt(np.maximum(deviance, 0)))
 
 
+def excess(kind: Kind, observed: Floats, expected: Floats) -> Floats:
+    """The surprise, with the sign that makes bad positive."""
+    rise = surprise(observed, expected)
+    return -rise if kind is Kind.COUNT else rise
+
+
 def deviation(series: Series, rows: Ints, usual: Floats) -> Floats:
     """Positive is bad. A bare series has no noise to measure by, so it keeps its own unit."""
     if series.kind is Kind.BARE:
         return series.value[rows] - usual
-    rise = surprise(*events(series, rows, usual))
-    return -rise if series.kind is Kind.COUNT else rise
+    return excess(series.kind, *events(series, rows, usual))
 
 
 def _share_above(percentiles: Floats, level: Floats) -> Floats:
