@@ -64,15 +64,22 @@ def _trailing_volume(hours: Series) -> Floats:
     """Over each hour's history."""
     day = hours.buckets.day
     totals = np.append(0, (hours.value if hours.kind is Kind.COUNT else hours.size).cumsum())
-    return totals[day.searchsorted(day)] - totals[day.searchsorted(day - HISTORY_DAYS)] + 1e-6
+    first, stop = day.searchsorted(day - HISTORY_DAYS), day.searchsorted(day)
+    return np.asarray(totals[stop] - totals[first] + 1e-6)
 
 
 def _verdict(series: Series, scores: Scores, opens: Flags, holds: Flags) -> Verdict:
     """A bad window marks the run of its hours that best accounts for it."""
     count, is_judged = len(series.buckets), ~np.isnan(scores.usual)
     size = np.where(is_judged, scores.usual if series.kind is Kind.COUNT else series.size, 0)
-    no_hours = np.zeros((2, count), dtype=bool)
-    marks = Marks(series.buckets, *no_hours, size, np.full(count, np.inf), np.zeros(count))
+    marks = Marks(
+        series.buckets,
+        opens=np.zeros(count, dtype=bool),
+        holds=np.zeros(count, dtype=bool),
+        size=size,
+        needs=np.full(count, np.inf),
+        quiet=np.zeros(count),
+    )
     for window, last in np.argwhere(holds):
         rows = np.arange(max(last + 1 - WINDOWS[window], 0), last + 1)
         rows, score = _worst_run(series.kind, scores, rows[is_judged[rows]])
