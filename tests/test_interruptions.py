@@ -16,9 +16,10 @@ from stdm.home import Home
 from stdm.sample import SMALL_RECIPE, generate
 from tests.support import SAMPLE, SAMPLE_NOW, export, marts, rows_by_table, run, stdm
 
-pytestmark = pytest.mark.slow
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL and rlimits")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL and rlimits"),
+]
 
 KILL_POINTS = [
     "stdm.ingest.landing._require_whole",  # Files are written that no manifest lists.

@@ -2,6 +2,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from unittest import mock
 
+import pytest
+
 from stdm import sample
 from stdm.common.errors import StdmError
 from tests.support import query, run, stdm
@@ -13,6 +15,7 @@ OUTAGE = sample.Incident(
 ORG = sample.Recipe(150, 15, MORNING, prompt_bytes=0, incidents=(OUTAGE,))
 
 
+@pytest.mark.slow
 def test_people_hear_of_each_opening_and_each_recovery_once(home, webhook, mail, tmp_path):
     mail.is_down = True
     sample.write(sample.generate(ORG), tmp_path / "first")

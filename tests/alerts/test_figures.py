@@ -111,3 +111,14 @@ def test_a_total_has_no_usual_from_before_the_agent_began(org):
     incident = Incident(id="x", opened_at=at(4), agent="A", episodes=[drop])
     figures.measure(org, incident, ZoneInfo("UTC"))
     assert messages.summary(incident) == "traffic 600 sessions"
+
+
+@pytest.mark.parametrize(("last_bad_day", "status"), [(70, Status.OPEN), (31, Status.RESOLVED)])
+def test_a_shift_that_the_detector_has_got_used_to_is_no_recovery(org, last_bad_day, status):
+    org.execute(f"""
+        update turns set is_escalated = true
+        where agent_name = 'A' and seat < 12 and day between 30 and {last_bad_day}""")
+    ledger = Ledger()
+    for day in (31, 42):
+        reviewed(org, ledger, at(day))
+    assert [incident.status for incident in ledger.incidents] == [status]

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -167,3 +168,11 @@ def test_a_name_cannot_mention_link_or_format(ledger):
     message = messages.opening(ledger.incidents[0], [])
     for markup in (*"<>@[]*`&_\r", "://", "\nBcc"):
         assert markup not in message.title + message.body
+
+
+def test_a_limit_that_is_still_passed_reopens_the_incident_that_it_joins(ledger):
+    look(ledger, at(8, 5), State.CALM, spike(at(7), at(7, 9)))
+    day = replace(spike(at(7), at(8), "deflection"), last_at=at(7), limit=0.6)
+    assert not ledger.incidents[0].is_open
+    look(ledger, at(8, 6), State.FIRING, day)
+    assert [incident.is_open for incident in ledger.incidents] == [True]

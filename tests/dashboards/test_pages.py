@@ -44,6 +44,19 @@ def change(home, *statements):
             con.execute(statement)
 
 
+def test_the_list_filters_by_intent(client, sample_home):
+    intent = query(sample_home, "select min(intent) as name from fct_moments")[0]["name"]
+    expected = ids(sample_home, f"from fct_moments where intent = '{intent}'")
+    page = client.get("/sessions", params={"period": "all", "traffic": "all", "intent": intent})
+    assert total(page) == len(expected)
+
+
+def test_a_comparison_of_test_traffic_counts_test_sessions_alone(client, sample_home):
+    page = client.get("/compare?traffic=test&before=2026-10-05&after=2026-10-06..2026-10-07")
+    counts = [total(client.get(address)) for address, _ in links(page, "metric=session_count")]
+    assert sum(counts) == len(ids(sample_home, "from fct_sessions where is_test")) > 0
+
+
 @pytest.mark.parametrize("path", ["/overview", "/errors", "/topics", "/cost", "/findings"])
 def test_a_count_of_sessions_leads_to_that_many(client, path):
     counts = {}

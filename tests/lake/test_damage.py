@@ -114,6 +114,7 @@ def test_a_held_delivery_that_lost_its_file_stays_held_and_holds_up_no_other(hom
     assert held.status == "held"
 
 
+@pytest.mark.slow
 def test_the_marts_lose_no_row_until_the_owner_accepts_the_loss(built_home, sample_home):
     home, as_of = built_home, ("--as-of", SAMPLE_NOW)
     day = "select count(*) as steps from fct_steps where started_at::date = '2026-10-06'"

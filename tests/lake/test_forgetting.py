@@ -41,6 +41,7 @@ def test_a_forgotten_session_leaves_every_byte_and_stays_gone(built_home):
     assert len(lake_rows(built_home, "sessions")) == len(org) - 1
 
 
+@pytest.mark.slow
 def test_an_erasure_cut_off_after_the_warehouse_is_finished_when_asked_again(built_home):
     ids = (row["session_id"] for row in query(built_home, "from fct_sessions"))
     shown = next(each for each in ids if each in built_home.report.read_text())

@@ -1,7 +1,7 @@
 """Every screen gives the same value for a metric, however much of the data has arrived."""
 
 import statistics
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -16,6 +16,8 @@ from stdm.metrics import METRICS, Filter, headline, measure, select
 from stdm.warehouse import reader
 from tests.dashboards.report_support import first_view, tiles
 from tests.support import stdm
+
+pytestmark = pytest.mark.slow
 
 FIRST, LAST = date(2026, 10, 5), date(2026, 10, 7)
 GRAINS = {
@@ -176,6 +178,7 @@ def test_each_chart_has_the_declared_values_in_its_sql_and_in_the_report(deliver
         assert len(view.rows[chart.title]) == min(len(rows), 8 if chart.limit else len(rows))
         for shown, row in zip(view.rows[chart.title], rows, strict=False):
             for label, cell in row.items():
+                cell = cell.replace(tzinfo=UTC) if isinstance(cell, datetime) else cell
                 assert shown[label] == (pytest.approx(cell) if isinstance(cell, float) else cell)
         for field in (each for each in chart.measures if each.metric):
             metric = METRICS[field.metric.name]

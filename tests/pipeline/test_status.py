@@ -17,6 +17,8 @@ from tests.support import deliver, marts, query, stdm
 
 FRESH = "update log_status set stale_at = '2999-01-01'"
 NONE_OPEN = "No incident is open."
+OF_THE_ORG = """insert into fct_incidents (incident_id, rules, status, summary, first_at, last_at)
+    values ('org', '{}', 'open', 'Trouble', '2026-10-07', '2026-10-07')"""
 MORNING = datetime(2026, 10, 9, 5, tzinfo=UTC)
 
 
@@ -52,6 +54,8 @@ def test_every_board_starts_with_the_line():
         ("update log_status set stale_at = '2026-10-09'", "The data is stale", False),
         ("update log_status set run_outcome = 'failed'", "UTC failed.", False),
         ("update log_deliveries set status = 'held'", "1 delivery is held.", False),
+        (OF_THE_ORG.format("credit_budget"), "The credit budget is at risk", False),
+        (OF_THE_ORG.format("missing_data"), "Some days are missing.", False),
         (INCIDENT, "1 incident of an agent is open.", False),
     ],
 )

@@ -125,6 +125,7 @@ def test_planting_faults_leaves_the_other_sessions_as_they_were():
     assert all(each.truth.faults for each in changed if each.plan.close)
 
 
+@pytest.mark.slow
 def test_a_slow_step_is_judged_again_when_other_sessions_move_its_days_median(home, tmp_path):
     recipe = Recipe(400, 1, END.replace(hour=23), prompt_bytes=200, fault_rate=0.2)
     org = list(generate(recipe))[50:]

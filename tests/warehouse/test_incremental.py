@@ -7,12 +7,13 @@ from stdm.common.errors import DataRefusedError
 from stdm.home import Home
 from stdm.lake.store import Lake
 from stdm.sample import NOT_SET, generate
-from stdm.warehouse import project, reader, scope
+from stdm.warehouse import home_models, project, reader, scope
 from tests.dealing import END, OPTIONAL_FACTS, deal, small_org, small_recipe, stored, true_rows
 from tests.support import SAMPLE_NOW, deliver, export, marts, query, run, stdm
 
+pytestmark = pytest.mark.slow
 
-@pytest.mark.slow
+
 def test_deliveries_in_any_order_and_under_any_names_end_in_the_marts_of_one_clean_build(tmp_path):
     org = small_org(seed=11)
     clean, dealt = Home(tmp_path / "clean"), Home(tmp_path / "dealt")
@@ -77,7 +78,8 @@ def test_dropping_old_text_changes_no_metric_even_after_a_rebuild(built_home, sa
 def models(tmp_path, monkeypatch):
     """A copy of the dbt project, in use in place of ours, as a new release's would be."""
     copy = shutil.copytree(project.DIRECTORY, tmp_path / "dbt")
-    monkeypatch.setattr(project, "DIRECTORY", copy)
+    for module in (project, home_models):
+        monkeypatch.setattr(module, "DIRECTORY", copy)
     return copy / "models"
 
 

@@ -14,6 +14,8 @@ from stdm.sample.values import long_id
 from tests.support import query, rows_by_table, run
 from tests.warehouse.test_truth import columns, naive
 
+pytestmark = pytest.mark.slow
+
 ZONE = "Australia/Sydney"
 CLOCKS_GO_BACK = datetime(2026, 4, 4, 16, tzinfo=UTC)
 END = datetime(2026, 4, 8, tzinfo=UTC)

@@ -44,6 +44,7 @@ class Replay:
         return self.con.execute(f"select {columns} from {name} order by all").fetchall()
 
 
+@pytest.mark.slow
 def test_any_deal_of_rows_ends_as_one_delivery_does(tmp_path):
     seed = 1
     org = small_org(seed, sessions_per_day=4, days=9)

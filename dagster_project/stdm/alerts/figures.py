@@ -14,6 +14,7 @@ from stdm.common import duck
 from stdm.metrics import FACTS, Filter, Metric, select
 
 _WEEK = timedelta(days=7)
+_PLAINLY_WORSE = 1.5
 Span = tuple[datetime, datetime]
 
 
@@ -21,6 +22,22 @@ def measure(con: duck.Connection, incident: Incident, zone: ZoneInfo) -> None:
     """The detector's own values are averages of hours, and an average of p95s is no p95."""
     found = {key: _figures(con, move, zone) for key, move in incident.moves.items()}
     incident.episodes = [dataclasses.replace(e, figures=found[e.key]) for e in incident.episodes]
+
+
+def has_persisted(con: duck.Connection, incident: Incident, now: datetime) -> bool:
+    """Whether a rate or a time has since stayed nearer its bad level than its usual one.
+
+    The detector takes a shift of many days for the new normal, which is no recovery.
+    """
+    for move in incident.moves.values():
+        if move.limit is not None or not move.figures or move.figures.is_total:
+            continue
+        scope, bad, usual = Scope.of(move.key), move.figures.value, move.figures.usual
+        metric = watched_metric(move.metric, is_of_action=bool(scope.action))
+        since = _value(con, metric, scope, (move.until, now))
+        if bad and usual and since and bad > _PLAINLY_WORSE * usual and since > (bad + usual) / 2:
+            return True
+    return False
 
 
 def _figures(con: duck.Connection, move: Episode, zone: ZoneInfo) -> Figures:

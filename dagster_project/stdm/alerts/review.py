@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from stdm.alerts import causes, figures, silent_agents, tracking
 from stdm.alerts.episode import NO_SESSIONS, Judgement, State
-from stdm.alerts.incident import Trouble
+from stdm.alerts.incident import Status, Trouble
 from stdm.alerts.ledger import Ledger, Progress
 from stdm.common import duck
 from stdm.home.settings import Settings
@@ -40,8 +40,8 @@ def review(
     if settings.alerts.has_default(NO_SESSIONS):
         fresh_after = None if is_stale else now - timedelta(hours=settings.stale_after_hours)
         silent_agents.judge(con, ledger.incidents, judgement, now, fresh_after)
+    ended = {each.id for each in ledger.incidents if not each.is_open}
     _track(ledger, judgement, settings, now, news_after(now, seen_until, settings))
-    tracking.close_abandoned(ledger.incidents, settings.alerts.rule_names, newest)
     settled = newest - _UNSETTLED
     ledger.progress = Progress(newest, settled, _count(con, settled))
     examples = {}
@@ -50,6 +50,10 @@ def review(
         if incident.episodes and (incident.is_open or incident.until > since or not is_measured):
             figures.measure(con, incident, ZoneInfo(settings.time_zone))
             examples[incident.id] = causes.explain(con, incident)
+            is_resolving = incident.status is Status.RESOLVED and incident.id not in ended
+            if is_resolving and figures.has_persisted(con, incident, now):
+                incident.reopen()
+    tracking.close_abandoned(ledger.incidents, settings.alerts.rule_names, newest)
     return examples
 
 

@@ -23,6 +23,8 @@ def track(
     ongoing = {each.id for each in incidents if each.is_open and each.told is not Notified.HISTORY}
     for episode in sorted(judgement.episodes, key=lambda each: (each.first_at, each.key.rule)):
         if incident := _owner(incidents, episode, ongoing):
+            if _is_relapse(incident, episode, judgement):
+                incident.reopen()
             _absorb(incident, episode)
         else:
             agent = episode.key.agent
@@ -125,10 +127,16 @@ def _is_same(one: Episode, other: Episode) -> bool:
     return one.key == other.key and _overlap(one, other)
 
 
-def _absorb(incident: Incident, episode: Episode) -> None:
+def _is_relapse(incident: Incident, episode: Episode, judgement: Judgement) -> bool:
+    if not incident.resolved_at:
+        return False
+    if episode.limit is not None and judgement.states.get(episode.key) is State.FIRING:
+        return episode.until > incident.resolved_at
     # A day's bucket can confirm hours that have since recovered. That is no relapse.
-    if incident.resolved_at and episode.last_at >= max(incident.resolved_at, incident.until):
-        incident.reopen()
+    return episode.last_at >= max(incident.resolved_at, incident.until)
+
+
+def _absorb(incident: Incident, episode: Episode) -> None:
     versions = [episode, *(each for each in incident.episodes if _is_same(each, episode))]
     whole = replace(
         episode,

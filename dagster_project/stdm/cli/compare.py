@@ -63,7 +63,8 @@ def compare(
         raise UsageError("Give both sides, such as `stdm compare v3 v4`, or neither.")
     only = metric_named(metric) if metric else None
     with reader.marts(Home.at(home)) as con:
-        sides = choose(con, (before, after) if before and after else None, agent, test)
+        names = (before, after) if before and after else None
+        sides = choose(con, names, agent, is_test=None if test else False)
         dimension = dimensions.named(con, by) if by else None
         found = comparing.compare(con, sides, only)
         breakdowns = list(comparing.break_down(con, sides, found, dimension)) if dimension else None

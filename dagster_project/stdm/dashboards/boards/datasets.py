@@ -101,6 +101,14 @@ select
             when 'partial' then ' left out a stage that is failing.'
             when 'killed' then ' was killed.'
             when 'unfinished' then ' is under way, or was killed.' end,
+        (
+            select case when count(*) > 0 then 'Some days are missing.' end
+            from {{fct_incidents}} where status = 'open' and rules = 'missing_data'
+        ),
+        (
+            select case when count(*) > 0 then 'The credit budget is at risk, or spent.' end
+            from {{fct_incidents}} where status = 'open' and rules = 'credit_budget'
+        ),
         case when newest_row_at is null then 'No dated row has arrived.' end
     ) as trouble,
     (

@@ -97,7 +97,8 @@ CREDITS = Chart(
         Field("Total cost", "cost_usd", Unit.USD),
         Field("Outlook", "credit_outlook"),
     ),
-    description="Test traffic is metered too. Each charge counts on its own date. Not an invoice.",
+    description="The whole org's month, whatever the filters. Test traffic is metered too. "
+    "Each charge counts on its own date. Not an invoice.",
     width=GRID_WIDTH,
     if_empty="Unknown until a run publishes dated sessions.",
     is_summary=True,

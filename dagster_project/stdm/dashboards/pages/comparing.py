@@ -61,7 +61,7 @@ def _sides(visit: Visit, asked: _Asked, where: Filter) -> Sides:
         names = filters.written(view.before), filters.written(view.current)
     if not names:
         raise UsageError("Name two versions or two periods, or choose a later period.")
-    sides = choose(visit.con, names, where.agent, where.is_test is not False)
+    sides = choose(visit.con, names, where.agent, where.is_test)
     return replace(sides, version=where.version, channel=where.channel)
 
 
@@ -73,7 +73,7 @@ def _behind(visit: Visit, side: Filter, metric: Metric, part: Part | None = None
         agent=side.agent,
         version=side.version,
         channel=side.channel,
-        traffic="live" if side.is_test is False else filters.ALL,
+        traffic={False: "live", True: "test", None: filters.ALL}[side.is_test],
         dimension=part and part.dimension.name,
         value=part and part.name,
         **Drill(metric).parameters,

@@ -38,6 +38,7 @@ class Asked(msgspec.Struct, frozen=True):
     action: str | None = None
     outcome: str | None = None
     finding: str | None = None
+    intent: str | None = None
     participant: str | None = None
     since: str | None = None
     until: str | None = None
@@ -151,6 +152,7 @@ def _search(asked: Asked, where: Filter, zone: ZoneInfo) -> search.Search:
         outcome=asked.outcome,
         has_thumbs_down=asked.thumbs_down,
         finding=asked.finding,
+        intent=asked.intent,
         slower_than_ms=None if asked.slower_than is None else round(asked.slower_than * 1000),
     )
 

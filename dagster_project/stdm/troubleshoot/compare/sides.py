@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from stdm.common import duck
 from stdm.common.errors import UsageError
-from stdm.metrics import Filter, Period
+from stdm.metrics import FACTS, Filter, Period
 from stdm.metrics.dimensions import Split
 from stdm.metrics.query import parse_period
 
@@ -15,15 +15,15 @@ class Sides:
     before: str | Period
     after: str | Period
     agent: str | None
-    includes_tests: bool = False
+    is_test: bool | None = False
+    """None is both kinds of traffic."""
     version: str | None = None
     """Narrows two periods."""
     channel: str | None = None
 
     @property
     def filters(self) -> tuple[Filter, Filter]:
-        is_test = None if self.includes_tests else False
-        both = Filter(self.agent, self.version, self.channel, is_test=is_test)
+        both = Filter(self.agent, self.version, self.channel, is_test=self.is_test)
         before, after = (
             replace(both, version=side) if isinstance(side, str) else replace(both, period=side)
             for side in (self.before, self.after)
@@ -47,7 +47,7 @@ class Sides:
 
 
 def choose(
-    con: duck.Connection, names: tuple[str, str] | None, agent: str | None, includes_tests: bool
+    con: duck.Connection, names: tuple[str, str] | None, agent: str | None, is_test: bool | None
 ) -> Sides:
     """Sides from what a user typed. With no names, the agent's last two versions."""
     agent = _known_agent(con, agent) if agent else None
@@ -55,13 +55,13 @@ def choose(
     if periods and periods[0] and periods[1]:
         if periods[0][0] <= periods[1][1] and periods[1][0] <= periods[0][1]:
             raise UsageError("The two periods overlap, so they would share sessions.")
-        return Sides(periods[0], periods[1], agent, includes_tests)
+        return Sides(periods[0], periods[1], agent, is_test)
     if any(periods) or (names and names[0] == names[1]):
         raise UsageError(
             "Give two different versions, or two periods such as 2026-11-01..2026-11-07."
         )
 
-    traffic = "true" if includes_tests else "not is_test"
+    traffic = Filter(is_test=is_test).sql(FACTS["sessions"])
     versions: dict[str, list[str]] = dict(
         con.sql(f"""
             select agent_name, list(agent_version order by first_seen) from (
@@ -82,7 +82,7 @@ def choose(
         )
         raise UsageError(f"{problem}. {listed or 'There is no live traffic: try --test'}.")
     before, after = names or versions[fitting[0]][-2:]
-    return Sides(before, after, fitting[0], includes_tests)
+    return Sides(before, after, fitting[0], is_test)
 
 
 def _known_agent(con: duck.Connection, typed: str) -> str:
