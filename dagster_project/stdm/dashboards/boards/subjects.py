@@ -232,6 +232,7 @@ TOPICS = Board(
                 "session. Rare intents rank lower. Salesforce's Agent Optimization names them.",
                 where="intent is not null",
                 order=Field("Failing", FAILING, Unit.RATE),
+                if_empty="No intents have arrived for this period.",
                 width=7,
             ),
             ranking(
@@ -241,6 +242,7 @@ TOPICS = Board(
                 "unanswered_retrieval_rate",
                 "faithfulness",
                 description="As rated by Salesforce's Knowledge/RAG Quality Data and Metrics.",
+                if_empty="No ratings have arrived for this period.",
                 width=5,
             ),
         ),

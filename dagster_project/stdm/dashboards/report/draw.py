@@ -119,7 +119,7 @@ def written(value: Any, unit: Unit = Unit.TEXT, *, in_full: bool = False) -> str
             return f"{value:+z.1%}"
         case Unit.SECONDS:
             return f"{value:,.2f} s"
-        case Unit.USD if 0 < value < 1:
+        case Unit.USD if 0 <= value < 1:
             return f"${value:.3f}"
         case Unit.USD:
             return f"${value:,.0f}" if value >= 1000 else f"${value:,.2f}"

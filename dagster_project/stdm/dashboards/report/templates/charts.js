@@ -57,7 +57,7 @@ function timeline({ x, daysBefore, filling, incidents }, width) {
     annotations: Object.entries(numbersByDay).map(([day, numbers]) => ({
       x: day, yref: "paper", y: 1, yanchor: "bottom", showarrow: false,
       text: numbers.join(","), font: { color: colour("red"), weight: 700 },
-    })).concat(filling ? [{ x: filling, yref: "paper", y: 1, yanchor: "top", showarrow: false, textangle: -90, text: "filling", font: { size: 9 } }] : []),
+    })).concat(filling ? [{ x: filling, yref: "paper", y: 1, yanchor: "bottom", yshift: filling in numbersByDay ? 12 : 0, showarrow: false, text: "filling", font: { size: 9 } }] : []),
   };
 }
 
