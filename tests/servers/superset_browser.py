@@ -1,5 +1,6 @@
 """The real `stdm superset`, seen through Chromium."""
 
+import re
 import shutil
 import socket
 import subprocess
@@ -120,7 +121,11 @@ class Superset:
     def expect_headline(self, where):
         [numbers] = self.rows(HEADLINE.replace("{where}", where))
         for name, number in numbers.items():
-            expect(self.chart(name).locator(".header-line")).to_have_text(number)
+            shown = self.chart(name).locator(".header-line")
+            if number is None:
+                expect(shown.filter(has_text=re.compile(r"\d"))).to_have_count(0)
+            else:
+                expect(shown).to_have_text(number)
         return numbers
 
     def is_listening(self):

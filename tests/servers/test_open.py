@@ -1,11 +1,14 @@
 """`stdm open` on the demo, in a real Chromium: from a spike to its step, and numbers by SQL."""
 
 import shutil
+from datetime import UTC, datetime
+from unittest import mock
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from stdm import sample
 from stdm.dashboards.boards import BOARDS
 from stdm.home import Home
 from tests.dashboards.pages_support import serving
@@ -18,7 +21,10 @@ LIVE = "not is_test and agent_name = 'Service_Agent'"
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     home = Home(tmp_path_factory.mktemp("demo"))
-    assert "stdm open --home" in stdm(home, "demo").out.splitlines()[-1]
+    # On a fixed day, since the weekday decides how much traffic its incidents have.
+    recipe = sample.demo_recipe(datetime(2026, 12, 7, 16, tzinfo=UTC))
+    with mock.patch("stdm.sample.demo_recipe", return_value=recipe):
+        assert "stdm open --home" in stdm(home, "demo").out.splitlines()[-1]
     return home
 
 
