@@ -135,13 +135,14 @@ class Superset:
 
 @contextmanager
 def signed_in(home):
-    expect.set_options(timeout=60_000)
+    # On Trino, with another suite running, a board can take minutes to draw.
+    expect.set_options(timeout=300_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         # Superset draws only the charts that are in view.
         page = browser.new_page(viewport={"width": 1280, "height": 3200})
         page.add_init_script(NOTE_CANVAS_TEXT)
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(300_000)
         served = Superset(home, page)
         try:
             served.start()
