@@ -53,4 +53,4 @@ def serving(home, *arguments):
         try:
             yield server, server.stdout.readline().strip()
         finally:
-            server.terminate()
+            server.kill()

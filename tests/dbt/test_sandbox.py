@@ -118,7 +118,8 @@ def test_docs_are_served_without_tracking_or_locks_even_if_a_model_fails(built_h
             with FileLock(built_home.state / "lock", blocking=False):
                 assert server.poll() is None
         finally:
-            server.terminate()
+            # In a background job, an earlier Dagster run leaves SIGTERM ignored in children.
+            server.kill()
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def printed(address, folder):
                 pdf = ask("browsingContext.print", context=tab, page=A4_CM, background=True)
                 return base64.b64decode(pdf["data"])
         finally:
-            browser.terminate()
+            browser.kill()
 
 
 def _asking(socket):

@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
+from tenacity import retry, stop_after_attempt
 
 from stdm.dashboards.boards import Kind
 from stdm.dashboards.superset.charts import title
@@ -61,13 +62,16 @@ class Superset:
             assert time.monotonic() < deadline
             time.sleep(0.5)
 
+    # On a busy machine, the form can lose what is typed while it is still being drawn.
+    @retry(stop=stop_after_attempt(5), reraise=True)
     def sign_in(self):
         self.password = (self.home.state / "superset/password").read_text()
         self.page.goto(f"{self.url}/login/")
-        self.page.fill("#username", "admin")
-        self.page.fill("#password", self.password)
-        self.page.keyboard.press("Enter")
-        self.page.wait_for_url("**/welcome/**")
+        if "/login/" in self.page.url:
+            self.page.fill("#username", "admin")
+            self.page.fill("#password", self.password)
+            self.page.keyboard.press("Enter")
+        self.page.wait_for_url("**/welcome/**", timeout=45_000)
 
     def api(self, method, path, **options):
         token = self.page.request.get(f"{self.url}/api/v1/security/csrf_token/").json()["result"]
