@@ -19,13 +19,20 @@ HEADLINE = """
     select
         format('{:,}', count(*)) as "Sessions",
         format('{:.1f}%', 100 * avg(is_engaged::int)) as "Engagement rate",
-        format('{:.1f}%', 100 * countif(is_escalated) / countif(is_engaged)) as "Escalation rate",
+        format(
+            '{:.1f}%',
+            100 * countif(is_escalated and is_engaged is not null and would_show)
+            / countif(is_engaged and would_show)
+        ) as "Escalation rate",
         format('{:.1f}%', 100 * avg(is_deflected::int) filter (is_engaged)) as "Deflection rate",
         (select format('{:.1f}%', 100 * avg(sign(error_count))) from fct_turns where {where})
             as "Error rate",
         (select format('{:.2f}', quantile_cont(ttfr_ms, 0.95) / 1000) from fct_turns where {where})
             as "p95 TTFR (s)"
-    from fct_sessions where {where}
+    from (
+        select *, error_count is not null or end_reason is not null as would_show from fct_sessions
+    )
+    where {where}
 """
 
 # A canvas holds no text to read back, so the page notes what is written on each.
